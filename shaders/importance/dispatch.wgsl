@@ -1,0 +1,26 @@
+// What every kernel of the importance-sampling pipeline is told. A tile is a range of replicates by a range of a
+// batch's examples. Each such pair is a row, and each row has a few states: the sums over some of its samples.
+// The host reads the field names from here, and every field is a u32.
+
+struct Dispatch {
+  first_thread: u32,     // a large dispatch is cut into slices
+  threads: u32,
+  first_replicate: u32,
+  replicates: u32,
+  first_example: u32,
+  examples: u32,
+  states_per_row: u32,
+  state: u32,            // the first state written
+  other_state: u32,      // merge: the first state read
+  first_sample: u32,
+  end_sample: u32,
+  segment_length: u32,   // samples for each thread
+  seed: u32,
+  batches: u32,
+}
+
+@group(0) @binding(0) var<uniform> dispatch: Dispatch;
+
+fn rows() -> u32 {
+  return dispatch.replicates * dispatch.examples;
+}

@@ -1,0 +1,62 @@
+// Turns the state at each K into sums in θ and φ, added over the tile's examples. A thread does one term of one
+// replicate at one K. Generated: TERMS, SUMS_PER_K, pull_back.
+
+struct Term {
+  role: u32,
+  first_slot: u32,  // of its channel in a state, or 0 for the diagnostics
+  power: u32,       // of Σw that normalises the channel
+  start: u32,       // in a row of sums
+  size: u32,
+}
+
+@group(0) @binding(5) var<storage, read_write> sums: array<f32>;
+@group(0) @binding(6) var<storage, read> values_of_k: array<u32>;
+@group(0) @binding(7) var<storage, read_write> worst_fault: atomic<u32>;
+
+var<private> first_feature: u32;
+var<private> normaliser: f32;
+var<private> first_sum: u32;
+
+fn feature_sum(feature: i32) -> f32 {
+  return normaliser * states[slot_of(first_feature, u32(feature))];
+}
+
+fn sum_at(coordinate: i32) -> u32 {
+  return first_sum + u32(coordinate) * dispatch.replicates;
+}
+
+// In the order of DIAGNOSTICS on the host.
+fn add_diagnostics(weights: Weights, K: f32) {
+  sums[sum_at(0)] += weights.logs / K;
+  sums[sum_at(1)] += weights.top + log(weights.total / K);
+  sums[sum_at(2)] += weights.weighted_logs / weights.total;
+  sums[sum_at(3)] += weights.total * weights.total / weights.squares;
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  if (id.x >= dispatch.threads) { return; }
+  thread_in_slice = id.x;
+  let thread = dispatch.first_thread + id.x;
+  let replicate = thread % dispatch.replicates;
+  let k_count = arrayLength(&values_of_k);
+  let k_index = thread / dispatch.replicates % k_count;
+  let term = TERMS[thread / dispatch.replicates / k_count];
+  first_sum = (k_index * SUMS_PER_K + term.start) * dispatch.replicates + replicate;
+
+  for (var example = 0u; example < dispatch.examples; example++) {
+    let state = state_of(example * dispatch.replicates + replicate, k_index);
+    let weights = load_weights(state);
+    if (weights.fault > 0.0) {
+      atomicMax(&worst_fault, u32(weights.fault));
+      for (var coordinate = 0; coordinate < i32(term.size); coordinate++) { sums[sum_at(coordinate)] = BEYOND_RANGE; }
+    } else if (term.first_slot == 0u) {
+      add_diagnostics(weights, f32(values_of_k[k_index]));
+    } else {
+      enter_example(dispatch.first_example + example);
+      first_feature = slot_of(state, term.first_slot);
+      normaliser = select(1.0, 1.0 / weights.total, term.power >= 1u) * select(1.0, 1.0 / weights.total, term.power >= 2u);
+      pull_back(term.role);
+    }
+  }
+}

@@ -1,0 +1,15 @@
+// Four samples at a time in each thread. They share every load of data and every update of a running sum,
+// which are what cost most on a software adapter.
+
+alias Real = vec4f;
+alias Bits = vec4u;
+alias SignedBits = vec4i;
+
+const LANES = 4u;
+const LANE_NUMBERS = vec4u(0u, 1u, 2u, 3u);
+
+fn from_vec4(values: vec4f) -> Real { return values; }
+fn lane_sum(values: Real) -> f32 { return (values.x + values.y) + (values.z + values.w); }
+fn lane_max(values: Real) -> f32 { return max(max(values.x, values.y), max(values.z, values.w)); }
+fn lane_dot(a: Real, b: Real) -> f32 { return dot(a, b); }
+fn sum_of_other_lanes(values: Real) -> Real { return values.yzwx + values.zwxy + values.wxyz; }

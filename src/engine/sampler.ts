@@ -1,0 +1,203 @@
+// A sample's gradient is linear in a few noisy numbers, its features. So only features are weighted and added up over
+// samples, and each sum is pulled back to θ and φ once for each estimate.
+
+import { InputError } from '../errors.ts';
+import { Hoister, type Region } from '../ir/hoist.ts';
+import {
+  type Index,
+  type Input,
+  isConstant,
+  isNoisy,
+  largestInputs,
+  type Node,
+  positions,
+  Source,
+} from '../ir/node.ts';
+import { PolynomialSplitter } from '../ir/polynomial.ts';
+import { type Adjoint, reverse } from '../ir/reverse.ts';
+import { layOutTables, type Output, type Statement, schedule, work } from '../ir/schedule.ts';
+import type { Check } from '../lang/scope.ts';
+import { describeAt } from '../lang/syntax.ts';
+import { formatCount, LIMITS } from '../limits.ts';
+import type { Model, Parameter, Side } from '../model/model.ts';
+
+/** The three per-sample gradients that estimators weight. */
+export const ROLES = ['path', 'score', 'theta'] as const;
+export type Role = (typeof ROLES)[number];
+
+export function sideOf(role: Role): Side {
+  return role === 'theta' ? 'theta' : 'phi';
+}
+
+/** What `weigh` writes for each sample besides its features. The log weight is `offset + log_weight`. */
+export const SAMPLE_FIELDS = ['log_weight', 'offset', 'fault'] as const;
+
+/** One number, or one for each position of some loops, among a sample's features. */
+export interface Feature {
+  readonly start: number;
+  readonly size: number;
+  readonly roles: Set<Role>;
+}
+
+/** A model as the routines that a backend runs. */
+export interface Sampler {
+  readonly model: Model;
+  readonly shared: Region;
+  readonly perExample: Region;
+  /** The part of the log weight that is the same for every sample of an example. */
+  readonly offset: Node;
+  /** The checks that do not depend on the noise, for the host to make once. */
+  readonly fixedChecks: readonly Check[];
+  /** What went wrong with a sample whose fault is n, at n - 1. */
+  readonly faults: readonly string[];
+  readonly features: readonly Feature[];
+  readonly featureCount: number;
+  /** Reads the noise and the regions, and writes `sample` and `featureValues`. */
+  readonly weigh: readonly Statement[];
+  /** Read weighted sums of features from `featureValues` and the regions, and add to `gradient`. */
+  readonly pullBacks: Readonly<Record<Role, readonly Statement[]>>;
+  readonly sample: Input;
+  readonly featureValues: Input;
+  readonly gradient: Input;
+}
+
+/** Where each of one side's parameters starts in that side's gradient, and the size of the whole. */
+export function layOutSide(model: Model, side: Side): { starts: Map<Parameter, number>; size: number } {
+  const starts = new Map<Parameter, number>();
+  let size = 0;
+  for (const parameter of model.parameters.filter((candidate) => candidate.side === side)) {
+    starts.set(parameter, size);
+    size += parameter.input.size;
+  }
+  return { starts, size };
+}
+
+/** Schedules a routine, and refuses one that is too large to run. */
+export function scheduleWithinLimits(outputs: readonly Output[]): Statement[] {
+  const statements = schedule(outputs);
+  if (work(statements) > LIMITS.workPerSample) {
+    throw new InputError(
+      `One sample of this program takes more than the limit of ${formatCount(LIMITS.workPerSample)} operations.`,
+    );
+  }
+  return statements;
+}
+
+/** Differentiates the log weight as far as the first values that do not depend on the noise. */
+function adjointsAtCut({ g, logWeight }: Model): readonly Adjoint[] {
+  const learnable = Source.path | Source.score | Source.theta;
+  const largest = largestInputs([logWeight], (input) => (input.sources & learnable) !== 0);
+  const isCut = (node: Node, loops: readonly Index[]): boolean => {
+    if (isNoisy(node)) return false;
+    if (node.kind === 'load' && node.args[0].kind === 'input') return true;
+    // Cutting at X * beta would keep a sum for every row, where cutting at beta keeps one for each column.
+    return loops.length === node.free.length && positions(loops) <= (largest.get(node) ?? 0);
+  };
+  return reverse(g, [{ node: logWeight, loops: [], value: g.real(1) }], learnable, isCut).stopped;
+}
+
+export function buildSampler(model: Model): Sampler {
+  const { g, noise } = model;
+  const originals = new Map<Node, Node>(model.parameters.map(({ input, twin }) => [twin, input]));
+  const withoutTwins = (nodes: readonly Node[]): Node[] => g.rewrite(nodes, (node) => originals.get(node));
+  const splitter = new PolynomialSplitter(g, noise);
+  const hoister = new Hoister(g);
+  const [sample, featureValues, gradient] = [0, 1, 2].map(() => g.input(0, Source.noise));
+
+  const features = new Map<Node, Feature>();
+  let featureCount = 0;
+  function sumOf(value: Node, roles: readonly Role[]): Node {
+    const feature = features.get(value) ?? { start: featureCount, size: positions(value.free), roles: new Set() };
+    if (!features.has(value)) featureCount += feature.size;
+    features.set(value, feature);
+    for (const role of roles) feature.roles.add(role);
+    return g.load(featureValues, g.add(g.position(value.free), feature.start));
+  }
+
+  /** The weighted sum of an adjoint over samples, from sums of features. Gaussian terms share 1, ε and ε². */
+  function summed(adjoint: Node, roles: readonly Role[]): Node {
+    const { constant, draws, remainder } = splitter.split(adjoint);
+    if (draws.size > 1 || !isConstant(remainder, 0)) return sumOf(adjoint, roles);
+    const terms = [...draws].flatMap(([draw, [linear, quadratic]]) => [
+      [linear, draw],
+      [quadratic, g.square(draw)],
+    ]);
+    const present = [[constant, g.real(1)], ...terms].filter(([factor]) => !isConstant(factor, 0));
+    return g.total(present.map(([factor, value]) => g.mul(factor, sumOf(value, roles))));
+  }
+
+  function finish(outputs: readonly Output[]): Statement[] {
+    const nodes = hoister.hoist(withoutTwins(outputs.flatMap(({ at, value }) => [at, value])));
+    return scheduleWithinLimits(outputs.map((output, n) => ({ ...output, at: nodes[2 * n], value: nodes[2 * n + 1] })));
+  }
+
+  const cut = adjointsAtCut(model);
+  const seeds = withoutTwins(cut.map(({ value }) => value)).map((value, n) => {
+    const roles = ROLES.filter((role) => cut[n].node.sources & Source[role]);
+    return { ...cut[n], value: summed(value, roles) };
+  });
+
+  function pullBack(role: Role): Statement[] {
+    // The twin enters the log weight through -log q, so the score is minus the derivative in it.
+    const signed = role === 'score' ? seeds.map((seed) => ({ ...seed, value: g.neg(seed.value) })) : seeds;
+    const { inputs } = reverse(g, signed, Source[role]);
+    const outputs = [...layOutSide(model, sideOf(role)).starts].flatMap(([{ input, twin }, start]) =>
+      (inputs.get(role === 'score' ? twin : input) ?? []).map(
+        (write): Output => ({ ...write, at: g.add(write.at, start), target: gradient, mode: 'add' }),
+      ),
+    );
+    return finish(outputs);
+  }
+
+  const failures = withoutTwins(model.checks.map((check) => check.failures));
+  const checks = [
+    ...new Map(
+      model.checks.map((check, n) => [failures[n], { ...check, failures: failures[n] }] as const).reverse(),
+    ).values(),
+  ];
+  const noisyChecks = checks.filter((check) => isNoisy(check.failures));
+  // Checks are listed last first, so the highest fault is the earliest in the program. Fault 1 has no check.
+  const fault = noisyChecks.reduce<Node>((later, check, n) => g.ifLess(0, check.failures, n + 2, later), g.real(0));
+  const logWeight = splitter.split(withoutTwins([model.logWeight])[0]);
+  const fields = { log_weight: splitter.noisyPart(logWeight), offset: logWeight.constant, fault };
+  const weigh = finish([
+    ...SAMPLE_FIELDS.map(
+      (name, at): Output => ({ target: sample, mode: 'set', loops: [], at: g.int(at), value: fields[name] }),
+    ),
+    ...[...features].map(
+      ([value, { start }]): Output => ({
+        target: featureValues,
+        mode: 'set',
+        loops: value.free,
+        at: g.add(g.position(value.free), start),
+        value,
+      }),
+    ),
+  ]);
+  const pullBacks = { path: pullBack('path'), score: pullBack('score'), theta: pullBack('theta') };
+  if (
+    [weigh, ...Object.values(pullBacks)].some(
+      (routine) => layOutTables(routine, featureCount).end > LIMITS.workingValues,
+    )
+  ) {
+    throw new InputError(
+      `One sample of this program holds more than the limit of ${formatCount(LIMITS.workingValues)} working values.`,
+    );
+  }
+
+  return {
+    model,
+    shared: hoister.shared,
+    perExample: hoister.perExample,
+    offset: logWeight.constant,
+    fixedChecks: checks.filter((check) => !isNoisy(check.failures)).reverse(),
+    faults: ['A log weight was not finite.', ...noisyChecks.map(({ place, problem }) => describeAt(place, problem))],
+    features: [...features.values()],
+    featureCount,
+    weigh,
+    pullBacks,
+    sample,
+    featureValues,
+    gradient,
+  };
+}

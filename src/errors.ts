@@ -1,0 +1,27 @@
+import { closest, distance } from 'fastest-levenshtein';
+
+/** A fault in what the user gave: a program, an experiment, data or a link. The message names the place and the cause. */
+export class InputError extends Error {
+  override readonly name = 'InputError';
+}
+
+/** A sentence that offers the nearest known name, or lists them all when none is near. */
+export function suggest(name: string, known: readonly string[]): string {
+  if (known.length === 0) return '';
+  const wanted = name.slice(0, 64).toLowerCase();
+  const lowered = known.map((candidate) => candidate.toLowerCase());
+  const nearest = closest(wanted, lowered);
+  if (distance(wanted, nearest) <= Math.max(1, wanted.length / 2.5)) {
+    return ` Did you mean "${known[lowered.indexOf(nearest)]}"?`;
+  }
+  return known.length <= 24 ? ` Choose from: ${known.join(', ')}.` : '';
+}
+
+/** Looks a user's word up in a table, without finding what every object inherits, such as `constructor`. */
+export function lookUp<Entry>(table: Readonly<Record<string, Entry>>, name: string): Entry | undefined {
+  return Object.hasOwn(table, name) ? table[name] : undefined;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

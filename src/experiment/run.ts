@@ -1,0 +1,73 @@
+import { version } from '../../package.json';
+import { CpuBackend } from '../cpu/backend.ts';
+import type { Backend } from '../engine/backend.ts';
+import { WebGpuBackend, type WebGpuOptions } from '../gpu/backend.ts';
+import { type Evaluation, evaluateNoise } from '../studies/evaluate.ts';
+import { SnrStudy } from '../studies/snr.ts';
+import type { Result } from './result.ts';
+import {
+  type EvaluationInput,
+  type ExperimentInput,
+  modelSourceOf,
+  parseEvaluationCase,
+  parseExperiment,
+} from './schema.ts';
+
+export interface BackendOptions extends WebGpuOptions {
+  /** Without one, the work runs in f64 on the calling thread. */
+  readonly device?: GPUDevice;
+}
+
+export interface RunOptions extends BackendOptions {
+  /** Aborting rejects with the signal's reason, within one submit. */
+  readonly signal?: AbortSignal;
+  /** Called a few times a second with the result so far. */
+  readonly onSnapshot?: (partial: Result) => void;
+}
+
+const SNAPSHOT_MILLISECONDS = 250;
+/** Snapshots of a very wide result are spaced out, so that they take at most this share of the time. */
+const SNAPSHOT_SHARE = 0.1;
+
+function backendFor({ device, ...options }: BackendOptions): Backend {
+  return device ? new WebGpuBackend(device, options) : new CpuBackend();
+}
+
+/** Runs an experiment. The page, the command and the library all come through here. */
+export async function run(input: ExperimentInput, options: RunOptions = {}): Promise<Result> {
+  const started = performance.now();
+  const experiment = parseExperiment(input);
+  const study = new SnrStudy(modelSourceOf(experiment), experiment);
+  const backend = backendFor(options);
+  const environment = { backend: backend.name, adapter: backend.adapter, software: backend.software, version };
+  const batch = experiment.batchSize === undefined ? undefined : study.batch.map((example) => example + 1);
+
+  let nextSnapshot = 0;
+  for await (const { replicates, tables } of study.run(backend, options.signal)) {
+    const isFinal = replicates === experiment.replicates;
+    const asked = performance.now();
+    if (!isFinal && (!options.onSnapshot || replicates === 0 || asked < nextSnapshot)) continue;
+    const found = await tables();
+    const seconds = (performance.now() - started) / 1000;
+    const samples = replicates * study.batch.length * Math.max(...experiment.K);
+    const timing = { seconds, samples, samplesPerSecond: samples / seconds };
+    const result: Result = {
+      version: experiment.version,
+      experiment,
+      environment,
+      timing,
+      ...(batch && { batch }),
+      ...found,
+    };
+    if (isFinal) return result;
+    options.onSnapshot?.(result);
+    nextSnapshot = asked + Math.max(SNAPSHOT_MILLISECONDS, (performance.now() - asked) / SNAPSHOT_SHARE);
+  }
+  throw new Error('The backend ended before the last replicate.');
+}
+
+/** Each estimator's gradient for given noise. */
+export async function evaluate(input: EvaluationInput, options: BackendOptions = {}): Promise<Evaluation> {
+  const evaluationCase = parseEvaluationCase(input);
+  return evaluateNoise(modelSourceOf(evaluationCase), evaluationCase, backendFor(options));
+}

@@ -1,0 +1,213 @@
+// Writes the WGSL functions and constants that the kernels in shaders/importance/ call by name.
+
+import { DIAGNOSTICS, type Layout } from '../engine/layout.ts';
+import { type Feature, ROLES, SAMPLE_FIELDS, type Sampler } from '../engine/sampler.ts';
+import { CHANNELS, type Channel } from '../estimators/channels.ts';
+import type { Constant, Node } from '../ir/node.ts';
+import { OPERATIONS } from '../ir/operations.ts';
+import { type Dialect, print, printCall } from '../ir/print.ts';
+import { definedNodes, layOutTables, type Statement } from '../ir/schedule.ts';
+import { range } from '../math/arrays.ts';
+
+/** The slots that `Weights` takes at the start of a state. */
+const WEIGHT_SLOTS = 6;
+/** Running sums past this many are kept in storage, because locals would only spill there. */
+const MOST_LOCAL_SUMS = 1_024;
+
+export interface Generated {
+  readonly code: string;
+  /** The `Real` values of scratch memory that each thread needs. */
+  readonly scratch: number;
+}
+
+type Access = (at: Node, atText: string) => string;
+
+function printRoutine(
+  statements: readonly Statement[],
+  sampler: Sampler,
+  arrays: ReadonlyMap<Node, Access>,
+  scratchUsed = 0,
+): Generated {
+  const { starts, end } = layOutTables(statements, scratchUsed);
+  const element = (array: Node, at: Node, atText: string): string => {
+    if (array === sampler.shared.input) return `shared_value(${atText})`;
+    if (array === sampler.perExample.input) return `example_value(${atText})`;
+    return arrays.get(array)?.(at, atText) ?? `scratch[scratch_at(${starts.get(array)} + ${atText})]`;
+  };
+  const dialect: Dialect = {
+    constant: ({ value, integer }) => (integer ? `i32(${value})` : `Real(${value.toExponential()})`),
+    operation: ({ name }, args) => printCall(OPERATIONS[name].wgsl, args),
+    element,
+    value: (name, text) => `let ${name} = ${text};`,
+    total: (name) => `var ${name} = Real(0.0);`,
+    loop: (name, from, to, step) => `for (var ${name} = ${from}; ${name} < ${to}; ${name} += ${step})`,
+    longestSerialSum: 1_024,
+  };
+  return { code: print(statements, dialect), scratch: end };
+}
+
+export function stateSize({ featureCount }: Sampler, layout: Layout): number {
+  return WEIGHT_SLOTS + featureCount * layout.channelsFor().length;
+}
+
+function firstSlot({ featureCount }: Sampler, layout: Layout, channel: Channel): number {
+  const place = layout.channelsFor().indexOf(channel);
+  return place < 0 ? 0 : WEIGHT_SLOTS + place * featureCount;
+}
+
+export function generateSizes(sampler: Sampler, layout: Layout): string {
+  const sizes = {
+    DRAWS: sampler.model.noise.size,
+    FEATURES: sampler.featureCount,
+    SHARED_SIZE: sampler.shared.size,
+    EXAMPLE_SIZE: sampler.perExample.size,
+    ...Object.fromEntries(
+      (Object.keys(CHANNELS) as Channel[]).map((channel) => [
+        `SLOT_${channel.toUpperCase()}`,
+        firstSlot(sampler, layout, channel),
+      ]),
+    ),
+  };
+  return Object.entries(sizes)
+    .map(([name, size]) => `const ${name} = ${size}u;`)
+    .join('\n');
+}
+
+/** Sorts features into those whose sums are locals, and runs of neighbours that are added up in storage by a loop. */
+function placeFeatures(sampler: Sampler, layout: Layout): { local: Feature[]; stored: Feature[] } {
+  const scalars = sampler.features.filter(({ size }) => size === 1);
+  const local = scalars.slice(0, Math.floor(MOST_LOCAL_SUMS / Math.max(1, layout.channelsFor().length)));
+  const isLocal = new Set(local);
+  const stored: Feature[] = [];
+  for (const feature of sampler.features.filter((candidate) => !isLocal.has(candidate))) {
+    const last = stored.at(-1);
+    const continues =
+      last && last.start + last.size === feature.start && `${[...last.roles]}` === `${[...feature.roles]}`;
+    if (continues) stored[stored.length - 1] = { ...last, size: last.size + feature.size };
+    else stored.push(feature);
+  }
+  return { local, stored };
+}
+
+/** `weigh`, which leaves a sample's features in private variables and at the start of scratch memory. */
+export function generateWeigh(sampler: Sampler, layout: Layout): Generated {
+  const { noise } = sampler.model;
+  const { local, stored } = placeFeatures(sampler, layout);
+  const localStarts = new Set(local.map(({ start }) => start));
+  const noiseStart = stored.length > 0 ? sampler.featureCount : 0;
+  const indexesNoise = definedNodes(sampler.weigh).some(({ args }) => args[0] === noise && args[1].kind !== 'constant');
+  const pairs = Math.ceil(noise.size / 2);
+  const inLoop = indexesNoise || pairs > 64;
+  const noiseAt = (at: string): string => `scratch[scratch_at(${noiseStart} + ${at})]`;
+  const draws = inLoop
+    ? [
+        `  for (var n = 0; n < ${pairs}; n++) {`,
+        '    let pair = next_noise();',
+        `    ${noiseAt('2 * n')} = pair.first;`,
+        `    ${noiseAt('2 * n + 1')} = pair.second;`,
+        '  }',
+      ]
+    : range(pairs).map((pair) => `  let pair${pair} = next_noise();`);
+  const known = (at: Node): number => (at as Constant).value;
+  const arrays = new Map<Node, Access>([
+    [noise, (at, text) => (inLoop ? noiseAt(text) : `pair${known(at) >> 1}.${known(at) & 1 ? 'second' : 'first'}`)],
+    [sampler.sample, (at) => `sample.${SAMPLE_FIELDS[known(at)]}`],
+    [
+      sampler.featureValues,
+      (at, text) => (localStarts.has(known(at)) ? `feature${known(at)}` : `scratch[scratch_at(${text})]`),
+    ],
+  ]);
+  const { code, scratch } = printRoutine(sampler.weigh, sampler, arrays, noiseStart + (inLoop ? 2 * pairs : 0));
+  const lines = [
+    ...local.map(({ start }) => `var<private> feature${start}: Real;`),
+    'fn weigh() -> Sample {',
+    '  var sample: Sample;',
+    ...draws,
+    code,
+    '  return sample;',
+    '}',
+  ];
+  return { code: lines.join('\n'), scratch };
+}
+
+/** `clear_sums`, `add_features` and `store_sums`, for just the channels that each feature is needed in. */
+export function generateSums(sampler: Sampler, layout: Layout): string {
+  const { local, stored } = placeFeatures(sampler, layout);
+  const inState = (channel: Channel, feature: string): string =>
+    `states[slot_of(state, SLOT_${channel.toUpperCase()} + ${feature})]`;
+  // The w_rest channel reads the w channel's old sum, so the order is reversed.
+  const updates = ({ roles }: Feature, value: string, sum: (channel: Channel) => string): string[] =>
+    layout
+      .channelsFor(roles)
+      .reverse()
+      .map(
+        (channel) =>
+          `${sum(channel)} = add_${channel}(${sum(channel)}, ${value}, step${channel === 'w_rest' ? `, ${sum('w')}` : ''});`,
+      );
+  const eachOf = ({ start, size }: Feature, body: readonly string[]): string[] => [
+    `for (var n = ${start}u; n < ${start + size}u; n++) {`,
+    ...body.map((line) => `  ${line}`),
+    '}',
+  ];
+  const localSums = local.flatMap(({ start, roles }) =>
+    layout.channelsFor(roles).map((channel) => ({ start, channel })),
+  );
+  const define = (signature: string, body: readonly string[]): string =>
+    [`fn ${signature} {`, ...body.map((line) => `  ${line}`), '}'].join('\n');
+  return [
+    ...localSums.map(({ start, channel }) => `var<private> ${channel}_${start}: f32;`),
+    define(
+      'clear_sums(state: u32)',
+      stored.flatMap((feature) =>
+        eachOf(
+          feature,
+          layout.channelsFor(feature.roles).map((channel) => `${inState(channel, 'n')} = 0.0;`),
+        ),
+      ),
+    ),
+    define('add_features(state: u32, step: Step)', [
+      ...local.flatMap((feature) =>
+        updates(feature, `feature${feature.start}`, (channel) => `${channel}_${feature.start}`),
+      ),
+      ...stored.flatMap((feature) =>
+        eachOf(feature, [
+          'let feature = scratch[scratch_at(i32(n))];',
+          ...updates(feature, 'feature', (channel) => inState(channel, 'n')),
+        ]),
+      ),
+    ]),
+    define(
+      'store_sums(state: u32)',
+      localSums.map(({ start, channel }) => `${inState(channel, `${start}u`)} = ${channel}_${start};`),
+    ),
+  ].join('\n');
+}
+
+/** `pull_back` and the table of terms. */
+export function generatePullBack(sampler: Sampler, layout: Layout): Generated {
+  const arrays = new Map<Node, Access>([
+    [sampler.featureValues, (_, at) => `feature_sum(${at})`],
+    [sampler.gradient, (_, at) => `sums[sum_at(${at})]`],
+  ]);
+  const roles = ROLES.filter((role) => layout.terms.some((term) => term.role === role));
+  const routines = roles.map((role) => printRoutine(sampler.pullBacks[role], sampler, arrays));
+  const terms = [
+    [0, 0, 0, 0, DIAGNOSTICS.length],
+    ...layout.terms.map(({ role, channel, start, size }) => [
+      roles.indexOf(role),
+      firstSlot(sampler, layout, channel),
+      CHANNELS[channel],
+      start,
+      size,
+    ]),
+  ];
+  const lines = [
+    `const SUMS_PER_K = ${layout.sumsPerK}u;`,
+    `const TERMS = array(${terms.map((fields) => `Term(${fields.join(', ')})`).join(', ')});`,
+    ...roles.map((role, n) => `fn pull_back_${role}() {\n${routines[n].code}\n}`),
+    'fn pull_back(role: u32) {',
+    ...roles.map((role, n) => `  if (role == ${n}u) { pull_back_${role}(); }`),
+    '}',
+  ];
+  return { code: lines.join('\n'), scratch: Math.max(0, ...routines.map(({ scratch }) => scratch)) };
+}

@@ -1,0 +1,39 @@
+/** How work is best cut up on a kind of adapter. It changes the order of additions, and so only the rounding. */
+export interface Profile {
+  /** Samples that a thread works on at once. */
+  readonly lanes: 1 | 4;
+  readonly workgroupSize: number;
+  /** Threads that it takes to keep the device busy. */
+  readonly threadsToFill: number;
+  /** The fewest threads worth a submit of their own, however slow each one is. */
+  readonly smallestSlice: number;
+  /** The size that each working buffer is kept to, unless a single replicate needs more. */
+  readonly bufferBytes: number;
+}
+
+export const PROFILES = {
+  software: { lanes: 4, workgroupSize: 16, threadsToFill: 256, smallestSlice: 32, bufferBytes: 16 * 2 ** 20 },
+  hardware: { lanes: 1, workgroupSize: 64, threadsToFill: 65_536, smallestSlice: 4_096, bufferBytes: 120 * 2 ** 20 },
+} as const satisfies Record<string, Profile>;
+
+export function describeAdapter({ vendor, architecture, device, description }: GPUAdapterInfo): string {
+  return description || [vendor, architecture, device].filter(Boolean).join(' ') || 'unnamed adapter';
+}
+
+export function isSoftware(info: GPUAdapterInfo): boolean {
+  return (
+    info.isFallbackAdapter ||
+    /swiftshader|llvmpipe|lavapipe|software|basic render/i.test(`${info.architecture} ${info.description}`)
+  );
+}
+
+/** A device on the fastest adapter, with buffers as large as it allows. Gives nothing where there is no WebGPU. */
+export async function requestDevice(gpu: GPU | undefined): Promise<GPUDevice | undefined> {
+  const adapter = await gpu?.requestAdapter({ powerPreference: 'high-performance' });
+  if (!adapter) return undefined;
+  const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
+  return adapter.requestDevice({
+    label: 'estimator-lab',
+    requiredLimits: { maxBufferSize, maxStorageBufferBindingSize },
+  });
+}

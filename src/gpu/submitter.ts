@@ -1,0 +1,125 @@
+import { clamp } from '../math/arrays.ts';
+import { DISPATCH_FIELDS, type KernelSource } from './kernels.ts';
+import { checked, pipelineFor } from './pipelines.ts';
+import type { Profile } from './profile.ts';
+import type { Workspace } from './workspace.ts';
+
+const MOST_DISPATCHES = 512;
+/** WebGPU's default alignment for a dynamic offset. */
+const DISPATCH_BYTES = 256;
+const MOST_WORKGROUPS = 65_535;
+/** A few milliseconds on the slowest adapters. */
+const FIRST_BUDGET = 20_000_000;
+
+/** Values for the fields of `Dispatch` in shaders/importance/dispatch.wgsl. Those left out are 0. */
+export type DispatchValues = Readonly<Record<string, number>>;
+
+export interface Kernel {
+  readonly pipeline: GPUComputePipeline;
+  readonly bindGroup: GPUBindGroup;
+  /** The most threads that one slice may have. */
+  readonly mostThreads: number;
+}
+
+export interface Pace {
+  readonly profile: Profile;
+  readonly submitMilliseconds: number;
+  readonly signal?: AbortSignal;
+}
+
+/**
+ * Packs dispatches into submits of a set length, and slices any that is too long for one. Drivers reset a device
+ * whose submit runs for seconds, and a stop has to wait for the submit in progress.
+ */
+export class Submitter {
+  /** The cost that fits in one submit, as last measured. */
+  budget: number;
+  private readonly values = new Uint32Array((MOST_DISPATCHES * DISPATCH_BYTES) / 4);
+  private commands: ((encoder: GPUCommandEncoder) => void)[] = [];
+  private cost = 0;
+
+  private constructor(
+    private readonly workspace: Workspace,
+    private readonly pace: Pace,
+  ) {
+    this.budget = (FIRST_BUDGET * pace.submitMilliseconds) / 100;
+  }
+
+  static async create(workspace: Workspace, pace: Pace): Promise<Submitter> {
+    await workspace.allocate({ dispatch: MOST_DISPATCHES * DISPATCH_BYTES }, GPUBufferUsage.UNIFORM);
+    return new Submitter(workspace, pace);
+  }
+
+  /** Compiles a kernel and binds it to the workspace's buffers. */
+  async kernel(source: KernelSource): Promise<Kernel> {
+    const { workspace } = this;
+    const { pipeline, layout, bindings } = await pipelineFor(workspace.device, source);
+    const entries = bindings.map(({ binding, name }) => ({
+      binding,
+      resource: { buffer: workspace.buffer(name), size: name === 'dispatch' ? DISPATCH_BYTES : undefined },
+    }));
+    const bindGroup = await checked(workspace.device, `bind the ${source.label} kernel`, () =>
+      workspace.device.createBindGroup({ label: source.label, layout, entries }),
+    );
+    const withScratch = Math.floor(workspace.buffer('scratch').size / source.scratchBytesPerThread);
+    return {
+      pipeline,
+      bindGroup,
+      mostThreads: Math.min(withScratch, MOST_WORKGROUPS * this.pace.profile.workgroupSize),
+    };
+  }
+
+  async dispatch(kernel: Kernel, threads: number, costPerThread: number, values: DispatchValues): Promise<void> {
+    const { smallestSlice, workgroupSize } = this.pace.profile;
+    for (let first = 0; first < threads; ) {
+      const affordable = Math.ceil((this.budget - this.cost) / costPerThread / smallestSlice) * smallestSlice;
+      const count = Math.min(threads - first, kernel.mostThreads, Math.max(smallestSlice, affordable));
+      const offset = this.commands.length * DISPATCH_BYTES;
+      const slice: DispatchValues = { ...values, first_thread: first, threads: count };
+      this.values.set(
+        DISPATCH_FIELDS.map((field) => slice[field] ?? 0),
+        offset / 4,
+      );
+      await this.record(count * costPerThread, (encoder) => {
+        const pass = encoder.beginComputePass();
+        pass.setPipeline(kernel.pipeline);
+        pass.setBindGroup(0, kernel.bindGroup, [offset]);
+        pass.dispatchWorkgroups(Math.ceil(count / workgroupSize));
+        pass.end();
+      });
+      first += count;
+    }
+  }
+
+  clear(name: string, bytes?: number): Promise<void> {
+    return this.record(0, (encoder) => encoder.clearBuffer(this.workspace.buffer(name), 0, bytes));
+  }
+
+  /** Submits what has been recorded, and waits for it. */
+  async flush(): Promise<void> {
+    const { commands, cost, workspace, pace } = this;
+    const { device } = workspace;
+    if (commands.length === 0) return;
+    pace.signal?.throwIfAborted();
+    this.commands = [];
+    this.cost = 0;
+    const started = performance.now();
+    const submitted = checked(device, 'run a kernel', () => {
+      const encoder = device.createCommandEncoder();
+      for (const command of commands) command(encoder);
+      device.queue.writeBuffer(workspace.buffer('dispatch'), 0, this.values, 0, (commands.length * DISPATCH_BYTES) / 4);
+      device.queue.submit([encoder.finish()]);
+    });
+    await Promise.all([submitted, device.queue.onSubmittedWorkDone()]);
+    const elapsed = performance.now() - started;
+    // A short remainder is mostly overhead, so it can raise the budget but not lower it.
+    const least = elapsed > pace.submitMilliseconds ? this.budget / 8 : this.budget;
+    this.budget = clamp((cost * pace.submitMilliseconds) / Math.max(elapsed, 0.1), Math.max(1, least), this.budget * 4);
+  }
+
+  private async record(cost: number, command: (encoder: GPUCommandEncoder) => void): Promise<void> {
+    this.commands.push(command);
+    this.cost += cost;
+    if (this.cost >= this.budget || this.commands.length === MOST_DISPATCHES) await this.flush();
+  }
+}

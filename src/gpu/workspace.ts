@@ -1,0 +1,69 @@
+import { InputError } from '../errors.ts';
+import { formatCount } from '../limits.ts';
+import { checked } from './pipelines.ts';
+
+/** A buffer's size in bytes, or what it starts with. */
+export type BufferSpec = number | Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>;
+
+/** The storage buffers of one job, under the names that the shaders give them. */
+export class Workspace {
+  private readonly buffers = new Map<string, GPUBuffer>();
+
+  constructor(readonly device: GPUDevice) {}
+
+  async allocate(specs: Readonly<Record<string, BufferSpec>>, usage: number = GPUBufferUsage.STORAGE): Promise<void> {
+    const { device } = this;
+    const largest = Math.min(device.limits.maxStorageBufferBindingSize, device.limits.maxBufferSize);
+    await checked(device, 'allocate memory', () => {
+      for (const [label, spec] of Object.entries(specs)) {
+        // A binding must hold at least one element of any array type.
+        const size = (typeof spec === 'number' ? spec : spec.byteLength) || 16;
+        if (size > largest) {
+          throw new InputError(
+            `This experiment needs a buffer of ${formatCount(size)} bytes, and the device allows ${formatCount(largest)}. ` +
+              'Use less data, or the CPU backend.',
+          );
+        }
+        const buffer = device.createBuffer({
+          label,
+          size,
+          usage: usage | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST,
+        });
+        this.buffers.set(label, buffer);
+        if (typeof spec !== 'number') device.queue.writeBuffer(buffer, 0, spec);
+      }
+    });
+  }
+
+  buffer(name: string): GPUBuffer {
+    const buffer = this.buffers.get(name);
+    if (!buffer) throw new Error(`A shader binds "${name}", which was never allocated.`);
+    return buffer;
+  }
+
+  async read(name: string): Promise<ArrayBuffer> {
+    const { device } = this;
+    const source = this.buffer(name);
+    const copy = await checked(device, `read ${name}`, () => {
+      const readable = device.createBuffer({
+        label: `${name} copy`,
+        size: source.size,
+        usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST,
+      });
+      const encoder = device.createCommandEncoder();
+      encoder.copyBufferToBuffer(source, 0, readable, 0, source.size);
+      device.queue.submit([encoder.finish()]);
+      return readable;
+    });
+    try {
+      await copy.mapAsync(GPUMapMode.READ);
+      return copy.getMappedRange().slice(0);
+    } finally {
+      copy.destroy();
+    }
+  }
+
+  destroy(): void {
+    for (const buffer of this.buffers.values()) buffer.destroy();
+  }
+}

@@ -1,0 +1,91 @@
+import type { Graph } from './graph.ts';
+import type { Node } from './node.ts';
+
+export interface OperationRule {
+  /** The f64 meaning, used for constant folding and by the CPU backend. */
+  readonly value: (...args: number[]) => number;
+  /** An operator or a function in WGSL. shaders/lib/functions.wgsl defines those that are not built in. */
+  readonly wgsl: string;
+  /** The same operation as a JavaScript operator, where there is one. */
+  readonly js?: string;
+  /** Whether integer arguments give an integer. */
+  readonly integer?: boolean;
+  /** Each argument's share of `adjoint`. An operation without this rule is piecewise constant. */
+  readonly pullBack?: (g: Graph, adjoint: Node, args: readonly Node[], result: Node) => (Node | undefined)[];
+}
+
+export type OperationName =
+  | 'add'
+  | 'subtract'
+  | 'multiply'
+  | 'divide'
+  | 'negate'
+  | 'exp'
+  | 'log'
+  | 'log1p'
+  | 'sqrt'
+  | 'tanh'
+  | 'power'
+  | 'ifLess'
+  | 'addOrCancel'
+  | 'quotient'
+  | 'remainder'
+  | 'toInteger'
+  | 'toReal';
+
+export const OPERATIONS: Readonly<Record<OperationName, OperationRule>> = {
+  add: { value: (a, b) => a + b, wgsl: '+', js: '+', integer: true, pullBack: (_, adjoint) => [adjoint, adjoint] },
+  subtract: {
+    value: (a, b) => a - b,
+    wgsl: '-',
+    js: '-',
+    integer: true,
+    pullBack: (g, adjoint) => [adjoint, g.neg(adjoint)],
+  },
+  multiply: {
+    value: (a, b) => a * b,
+    wgsl: '*',
+    js: '*',
+    integer: true,
+    pullBack: (g, adjoint, [a, b]) => [g.mul(adjoint, b), g.mul(adjoint, a)],
+  },
+  divide: {
+    value: (a, b) => a / b,
+    wgsl: '/',
+    js: '/',
+    pullBack: (g, adjoint, [, b], result) => [g.div(adjoint, b), g.neg(g.mul(g.div(adjoint, b), result))],
+  },
+  negate: { value: (a) => -a, wgsl: '-', js: '-', integer: true, pullBack: (g, adjoint) => [g.neg(adjoint)] },
+  exp: { value: Math.exp, wgsl: 'exp', pullBack: (g, adjoint, _, result) => [g.mul(adjoint, result)] },
+  log: { value: Math.log, wgsl: 'log', pullBack: (g, adjoint, [a]) => [g.div(adjoint, a)] },
+  log1p: { value: Math.log1p, wgsl: 'log1p', pullBack: (g, adjoint, [a]) => [g.div(adjoint, g.add(1, a))] },
+  sqrt: { value: Math.sqrt, wgsl: 'sqrt', pullBack: (g, adjoint, _, result) => [g.div(adjoint, g.mul(2, result))] },
+  tanh: {
+    value: Math.tanh,
+    wgsl: 'safe_tanh',
+    pullBack: (g, adjoint, _, result) => [g.mul(adjoint, g.sub(1, g.square(result)))],
+  },
+  power: {
+    value: Math.pow,
+    wgsl: 'signed_pow',
+    pullBack: (g, adjoint, [a, b], result) => [
+      g.mul(adjoint, g.mul(b, g.apply('power', a, g.sub(b, 1)))),
+      g.mul(adjoint, g.mul(result, g.log(g.ifLess(0, a, a, 1)))),
+    ],
+  },
+  ifLess: {
+    value: (a, b, less, otherwise) => (a < b ? less : otherwise),
+    wgsl: 'if_less',
+    pullBack: (g, adjoint, [a, b]) => [undefined, undefined, g.ifLess(a, b, adjoint, 0), g.ifLess(a, b, 0, adjoint)],
+  },
+  /** a + b, and exactly 0 where all that is left of it is f64 rounding. */
+  addOrCancel: {
+    value: (a, b) => (Math.abs(a + b) < 4e-15 * Math.abs(a) ? 0 : a + b),
+    wgsl: '+',
+  },
+  quotient: { value: (a, b) => Math.trunc(a / b), wgsl: '/', integer: true },
+  remainder: { value: (a, b) => a % b, wgsl: '%', integer: true },
+  /** For reals that hold whole numbers, as arrays store them. */
+  toInteger: { value: (a) => a, wgsl: 'to_integer' },
+  toReal: { value: (a) => a, wgsl: 'to_real' },
+};

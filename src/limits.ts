@@ -1,0 +1,28 @@
+/** Input past any of these is refused before work starts. docs/experiments.md lists them for users. */
+export const LIMITS = {
+  K: 1_048_576,
+  valuesOfK: 256,
+  replicates: 1_000_000_000,
+  estimators: 64,
+  latents: 2_048,
+  dataValues: 20_000_000,
+  programBytes: 256 * 1024,
+  nesting: 200,
+  /** Operators on one path from the root of an expression, as in a + b + c + …. */
+  expressionDepth: 1_000,
+  /** Distinct operations in a compiled program, after unrolling and differentiation. */
+  operations: 500_000,
+  /** Operations that one sample, or the noise-free part of one example, runs with every loop counted. */
+  workPerSample: 2_000_000_000,
+  /** Values in the arrays that one sample works on. */
+  workingValues: 4_000_000,
+  /** Values worked out once for the whole batch and kept on the device. */
+  preparedValues: 64_000_000,
+  /** Gradient coordinates × estimators × values of K. */
+  measuredValues: 2_000_000,
+  linkBytes: 4_000_000,
+} as const;
+
+export function formatCount(count: number): string {
+  return count.toLocaleString('en-US');
+}

@@ -1,0 +1,28 @@
+export function sum(values: Iterable<number>): number {
+  let total = 0;
+  for (const value of values) total += value;
+  return total;
+}
+
+export function product(values: readonly number[]): number {
+  return values.reduce((total, value) => total * value, 1);
+}
+
+export function range(count: number): number[] {
+  return Array.from({ length: count }, (_, index) => index);
+}
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.max(least, Math.min(most, value));
+}
+
+/** A number, or arrays of them to any depth. A matrix is an array of rows. */
+export type Nested = number | Nested[];
+
+/** Folds values that are stored row by row into their declared shape. */
+export function reshape(flat: ArrayLike<number>, shape: readonly number[], start = 0): Nested {
+  if (shape.length === 0) return flat[start];
+  const inner = shape.slice(1);
+  const stride = product(inner);
+  return range(shape[0]).map((row) => reshape(flat, inner, start + row * stride));
+}

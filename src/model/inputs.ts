@@ -1,0 +1,128 @@
+import { InputError, lookUp, suggest } from '../errors.ts';
+import { type Input, Source } from '../ir/node.ts';
+import type { Scope } from '../lang/scope.ts';
+import { declaredBounds, declaredType, requireBounds } from '../lang/statements.ts';
+import { type Declaration, type Place, ProgramError } from '../lang/syntax.ts';
+import { isScalar, markStored, materialise, scalar, storedIn, type Type, type Value } from '../lang/value.ts';
+import { formatCount, LIMITS } from '../limits.ts';
+import { product } from '../math/arrays.ts';
+import { readNumbers } from './data.ts';
+import type { Binding, ModelSource, Parameter, Side, Variables } from './model.ts';
+
+function countExamples(examples: Variables): number {
+  const counts = Object.entries(examples).map(([name, entries]) => {
+    if (Array.isArray(entries) && entries.length > 0) return entries.length;
+    throw new InputError(`examples.${name}: expected an array with one entry for each example.`);
+  });
+  return counts[0] ?? 1;
+}
+
+function refuseUnknown(field: string, given: readonly string[], known: readonly string[], kind: string): void {
+  const stray = given.find((name) => !known.includes(name));
+  if (stray !== undefined)
+    throw new InputError(`${field}: the program has no ${kind} "${stray}".${suggest(stray, known)}`);
+}
+
+/** Matches a program's data and learnable parameters with the numbers that the user gave for them. */
+export class Inputs {
+  readonly bindings: Binding[] = [];
+  readonly measured: Parameter[] = [];
+  readonly exampleCount: number;
+  private readonly dataNames: string[] = [];
+  private readonly parameterNames: string[] = [];
+  private valueCount = 0;
+
+  constructor(
+    private readonly given: ModelSource,
+    private readonly scope: Scope,
+  ) {
+    this.exampleCount = countExamples(given.examples ?? {});
+  }
+
+  declareData(declaration: Declaration): void {
+    const { scope, given } = this;
+    const { g } = scope;
+    const { name, place } = declaration;
+    const type = declaredType(declaration, scope);
+    const size = product(type.shape);
+    const shared = lookUp(given.data, name);
+    const perExample = lookUp(given.examples ?? {}, name);
+    if (shared !== undefined && perExample !== undefined)
+      throw new InputError(`"${name}" is in both data and examples.`);
+    if (shared === undefined && perExample === undefined && size > 0) {
+      const near = Object.keys(given.data).find((key) => key.trim().toLowerCase() === name.toLowerCase());
+      throw new ProgramError(
+        place,
+        `the data has no value for "${name}".${near ? ` It has "${near}": names must match exactly.` : ''}`,
+      );
+    }
+    const shape = perExample === undefined ? type.shape : [this.exampleCount, ...type.shape];
+    this.count(product(shape), place);
+
+    const bounds = declaredBounds(declaration, type, scope);
+    const [lower, upper] = [bounds.lower, bounds.upper].map((bound) => {
+      const node = bound?.at(type.shape.map((extent, axis) => g.index(axis, extent)));
+      return node?.kind === 'constant' ? node.value : undefined;
+    });
+    const label = `${perExample === undefined ? 'data' : 'examples'}.${name}`;
+    const values =
+      size > 0 ? readNumbers(perExample ?? shared, { ...type, shape, lower, upper }, label) : new Float64Array();
+    // Sizes are worked out from shared ints while compiling.
+    const isSize = type.element === 'int' && isScalar(type) && perExample === undefined;
+    const value = isSize
+      ? scalar(g.int(values[0]))
+      : markStored(storedIn(g, type, this.bind(values, size, perExample === undefined ? Source.data : Source.example)));
+    // Constant bounds were checked above, where a message can name the element.
+    const remaining = {
+      lower: lower === undefined ? bounds.lower : undefined,
+      upper: upper === undefined ? bounds.upper : undefined,
+    };
+    requireBounds(declaration, value, remaining, scope);
+    scope.declare(name, place, { type, value, readOnly: 'it is data' });
+    this.dataNames.push(name);
+  }
+
+  /** Binds θ or φ. Returns its value, and the twin of it that log q reads. */
+  learnable(name: string, type: Type, side: Side, place: Place): [value: Value, twin: Value] {
+    const { g } = this.scope;
+    if (this.parameterNames.includes(name))
+      throw new ProgramError(place, `"${name}" names a parameter of both the model and the guide.`);
+    this.parameterNames.push(name);
+    const size = product(type.shape);
+    this.count(size, place);
+    const given = lookUp(this.given.values, name);
+    const values = given === undefined ? new Float64Array(size) : readNumbers(given, type, `values.${name}`);
+    const isMeasured = size > 0 && (this.given.parameters?.includes(name) ?? true);
+    const sources = side === 'theta' ? Source.theta : Source.path;
+    const input = this.bind(values, size, isMeasured ? sources : Source.data);
+    const twin = isMeasured && side === 'phi' ? g.input(size, Source.score) : input;
+    if (isMeasured) this.measured.push({ name, side, shape: type.shape, input, twin });
+    // As a table, the parameter gathers its gradient in one place however the program indexes it.
+    const asValue = (array: Input): Value => materialise(g, storedIn(g, type, array));
+    return [asValue(input), asValue(twin)];
+  }
+
+  /** Refuses names that the user gave and the program never declared. Spare data is allowed, as in Stan. */
+  refuseStrays(): void {
+    const { given } = this;
+    refuseUnknown('values', Object.keys(given.values), this.parameterNames, 'model or guide parameter');
+    refuseUnknown('parameters', given.parameters ?? [], this.parameterNames, 'model or guide parameter');
+    refuseUnknown('examples', Object.keys(given.examples ?? {}), this.dataNames, 'data variable');
+  }
+
+  private bind(values: Float64Array, size: number, sources: number): Input {
+    const input = this.scope.g.input(size, sources);
+    this.bindings.push({ input, values });
+    return input;
+  }
+
+  private count(values: number, place: Place): void {
+    this.valueCount += values;
+    if (this.valueCount > LIMITS.dataValues) {
+      throw new ProgramError(
+        place,
+        `the data and parameters pass the limit of ${formatCount(LIMITS.dataValues)} values.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import { sum } from '../math/arrays.ts';
+import { halfWidth95 } from '../math/student.ts';
+
+export type Interval = [low: number, high: number];
+
+/**
+ * A statistic with each batch's share of its error, to first order. Batches are independent, so the shares give a
+ * standard error. They also combine linearly, which accounts for statistics that come from the same samples.
+ */
+export class Estimate {
+  constructor(
+    readonly value: number,
+    readonly shares: readonly number[],
+  ) {}
+
+  /** A function of several estimates, given its value and its derivative in each. */
+  static of(value: number, parts: readonly (readonly [derivative: number, part: Estimate])[]): Estimate {
+    const shares = parts[0][1].shares.map((_, batch) =>
+      sum(parts.map(([derivative, part]) => derivative * part.shares[batch])),
+    );
+    return new Estimate(value, shares);
+  }
+
+  get standardError(): number {
+    const batches = this.shares.length;
+    return Math.sqrt((batches / (batches - 1)) * sum(this.shares.map((share) => share * share)));
+  }
+
+  /** Half the width of the 95% interval. */
+  get margin(): number {
+    return halfWidth95(this.shares.length - 1) * this.standardError;
+  }
+
+  interval(): Interval {
+    return [this.value - this.margin, this.value + this.margin];
+  }
+
+  /** The 95% interval of a positive statistic, symmetric on the log scale. */
+  logInterval(): Interval {
+    const factor = this.value > 0 ? Math.exp(this.margin / this.value) : 1;
+    return [this.value / factor, this.value * factor];
+  }
+}
