@@ -1,3 +1,14 @@
+/// <reference types="@webgpu/types" preserve="true" />
+
 export { InputError } from './errors.ts';
-export { evaluate, run } from './experiment/run.ts';
-export { PROFILES, requestDevice } from './gpu/profile.ts';
+export { CATALOGUE, type EstimatorRecord, TARGETS, type Target } from './estimators/catalogue.ts';
+export type { EstimatorChoice } from './estimators/estimator.ts';
+export { createLink, openLink, type Shared } from './experiment/link.ts';
+export type { Environment, Result, Timing } from './experiment/result.ts';
+export { type BackendOptions, evaluate, type RunOptions, run } from './experiment/run.ts';
+export { type EvaluationInput, type Experiment, type ExperimentInput, parseExperiment } from './experiment/schema.ts';
+export type { Summary } from './experiment/summary.ts';
+export { PROFILES, type Profile, requestDevice } from './gpu/profile.ts';
+export { PRESETS, presetExperiment } from './presets/index.ts';
+export type { Evaluation } from './studies/evaluate.ts';
+export type { BoundRow, GradientRow, MeanRow, ParameterRow, SlopeRow } from './studies/tables.ts';

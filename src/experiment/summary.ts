@@ -1,0 +1,85 @@
+import * as z from 'zod/mini';
+import { TARGETS, type Target } from '../estimators/catalogue.ts';
+import type { Interval } from '../studies/estimate.ts';
+import type { GradientRow, MeanRow, SnrTables } from '../studies/tables.ts';
+import type { Environment } from './result.ts';
+
+export type SummaryRow = Omit<GradientRow, 'mean' | 'variance' | 'signalFrom'>;
+
+/** What a page needs to show a result, and all of it that a link holds. Every result is also a summary. */
+export interface Summary extends Omit<SnrTables, 'gradients'> {
+  readonly gradients: readonly SummaryRow[];
+  readonly environment: Environment;
+}
+
+const number = z.nullable(z.number());
+const interval = z.nullable(z.tuple([z.number(), z.number()]));
+const mean = { K: z.number(), mean: number, standardError: number };
+const curve = { estimator: z.string(), parameter: z.string() };
+
+/** Drops any field that a summary does not have. */
+export const summarySchema: z.ZodMiniType<Summary> = z.object({
+  environment: z.object({ backend: z.enum(['webgpu', 'cpu']), adapter: z.string(), software: z.boolean(), version: z.string() }),
+  replicates: z.number(),
+  parameters: z.array(z.object({ name: z.string(), side: z.enum(['theta', 'phi']), shape: z.array(z.number()) })),
+  gradients: z.array(
+    z.object({
+      ...curve,
+      K: z.number(),
+      target: z.enum(Object.keys(TARGETS) as Target[]),
+      totalVariance: number,
+      totalVarianceInterval: interval,
+      snr: number,
+      snrInterval: interval,
+      resolved: z.boolean(),
+    }),
+  ),
+  slopes: z.array(z.object({ ...curve, slope: number, interval, range: interval, theory: number })),
+  bounds: z.array(z.object({ objective: z.enum(['elbo', 'iwae', 'eubo']), ...mean })),
+  ess: z.array(z.object(mean)),
+  warnings: z.array(z.string()),
+});
+
+/** The significant digits that tables show and links keep. Monte Carlo error is rarely smaller. */
+export const DIGITS = 3;
+
+/** The decimal places that show a mean down to the second digit of its standard error. */
+export function decimalsFor({ standardError }: MeanRow): number {
+  return standardError ? Math.max(0, Math.min(8, 1 - Math.floor(Math.log10(standardError)))) : 4;
+}
+
+/** Rounds a summary to the digits that are shown, so that a link to it is short and reads the same. */
+export function roundSummary(summary: Summary): Summary {
+  const short = (value: number): number => Number(value.toPrecision(DIGITS));
+  const fixed = (value: number, decimals = DIGITS): number => Number(value.toFixed(decimals));
+  const each = (pair: Interval | null, round: (value: number) => number): Interval | null => pair && [round(pair[0]), round(pair[1])];
+  const roundMean = <Row extends MeanRow>(row: Row): Row => {
+    const standardError = row.standardError && Number(row.standardError.toPrecision(2));
+    return { ...row, standardError, mean: row.mean && fixed(row.mean, decimalsFor({ ...row, standardError })) };
+  };
+  return {
+    ...summary,
+    gradients: summary.gradients.map((row) => ({
+      ...row,
+      totalVariance: row.totalVariance && short(row.totalVariance),
+      totalVarianceInterval: each(row.totalVarianceInterval, short),
+      snr: row.snr && short(row.snr),
+      snrInterval: each(row.snrInterval, short),
+    })),
+    slopes: summary.slopes.map((row) => ({ ...row, slope: row.slope && fixed(row.slope), interval: each(row.interval, fixed) })),
+    bounds: summary.bounds.map(roundMean),
+    ess: summary.ess.map(roundMean),
+  };
+}
+
+/** Whether a rerun found the reported variances and SNRs, to the digits that a link keeps and f32 rounding. */
+export function reproduces(rerun: Summary, reported: Summary): boolean {
+  const isClose = (a?: number | null, b?: number | null): boolean => (a && b ? Math.abs(a / b - 1) < 0.01 : a === b);
+  return (
+    rerun.gradients.length === reported.gradients.length &&
+    rerun.gradients.every((row, n) => {
+      const other = reported.gradients[n];
+      return isClose(row.totalVariance, other.totalVariance) && isClose(row.snr, other.snr) && isClose(row.snrInterval?.[1], other.snrInterval?.[1]);
+    })
+  );
+}

@@ -1,0 +1,21 @@
+import type { ExperimentInput } from '../experiment/schema.ts';
+import { range } from '../math/arrays.ts';
+
+/** A link to a preset holds only its id, so a released preset never changes its numbers: add a new one instead. */
+export interface Preset {
+  readonly id: string;
+  readonly title: string;
+  /** What the problem is, and what to look for. */
+  readonly description: string;
+  readonly experiment: () => ExperimentInput;
+}
+
+/** 1, 2, 4, …, `largest`. */
+export function powersOfTwo(largest: number): number[] {
+  return range(Math.log2(largest) + 1).map((power) => 2 ** power);
+}
+
+/** Generated numbers are rounded, so that they do not depend on the last bit of an engine's `Math.log`. */
+export function rounded(value: number): number {
+  return Number(value.toFixed(5));
+}
