@@ -1,12 +1,11 @@
-// Turns the state at each K into sums in θ and φ, added over the tile's examples. A thread does one term of one
-// replicate at one K. Generated: TERMS, SUMS_PER_K, pull_back.
+// Turns the state at each K into sums in θ or φ, added over the tile's examples. A thread does one term of one
+// replicate at one K. The kernel is compiled once for each role, and once for the diagnostics.
+// Generated: TERMS, TERM_SIZE, SUMS_PER_K, pull_back.
 
 struct Term {
-  role: u32,
-  first_slot: u32,  // of its channel in a state, or 0 for the diagnostics
+  first_slot: u32,  // of its channel in a state
   power: u32,       // of Σw that normalises the channel
   start: u32,       // in a row of sums
-  size: u32,
 }
 
 @group(0) @binding(5) var<storage, read_write> sums: array<f32>;
@@ -44,19 +43,23 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let term = TERMS[thread / dispatch.replicates / k_count];
   first_sum = (k_index * SUMS_PER_K + term.start) * dispatch.replicates + replicate;
 
-  for (var example = 0u; example < dispatch.examples; example++) {
+  // The test is at the end because a software adapter runs the body of a `for` once more, with its lanes masked.
+  var example = 0u;
+  loop {
     let state = state_of(example * dispatch.replicates + replicate, k_index);
     let weights = load_weights(state);
+    let inverse = 1.0 / weights.total;
+    enter_example(dispatch.first_example + example);
+    first_feature = slot_of(state, term.first_slot);
+    normaliser = select(1.0, inverse, term.power >= 1u) * select(1.0, inverse, term.power >= 2u);
+    pull_back(weights, f32(values_of_k[k_index]));
     if (weights.fault > 0.0) {
       atomicMax(&worst_fault, u32(weights.fault));
-      for (var coordinate = 0; coordinate < i32(term.size); coordinate++) { sums[sum_at(coordinate)] = BEYOND_RANGE; }
-    } else if (term.first_slot == 0u) {
-      add_diagnostics(weights, f32(values_of_k[k_index]));
-    } else {
-      enter_example(dispatch.first_example + example);
-      first_feature = slot_of(state, term.first_slot);
-      normaliser = select(1.0, 1.0 / weights.total, term.power >= 1u) * select(1.0, 1.0 / weights.total, term.power >= 2u);
-      pull_back(term.role);
+      for (var coordinate = 0; coordinate < TERM_SIZE; coordinate++) { sums[sum_at(coordinate)] = BEYOND_RANGE; }
+    }
+    continuing {
+      example++;
+      break if example >= dispatch.examples;
     }
   }
 }

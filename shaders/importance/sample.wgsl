@@ -1,6 +1,6 @@
 // The fused pass. Each thread draws and weighs one segment of one row's samples, and adds their features up in every
 // channel at once. It stores one state, and nothing of size K.
-// Generated: weigh, clear_sums, add_features, store_sums.
+// Generated: load_constants, weigh, clear_sums, add_features, store_sums.
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -16,6 +16,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let end = min(start + dispatch.segment_length, dispatch.end_sample);
 
   enter_example(example);
+  load_constants();
   clear_sums(state);
   var weights = NO_WEIGHTS;
   for (var k = start; k < end; k += LANES) {

@@ -1,4 +1,4 @@
-import { batchesFor, type Job, LARGEST_SUM } from '../engine/backend.ts';
+import { batchesFor, type Job, LARGEST_SUM, seedOf } from '../engine/backend.ts';
 import { type Combinations, DIAGNOSTICS } from '../engine/layout.ts';
 import { regionOf } from '../engine/prepare.ts';
 import type { Role } from '../engine/sampler.ts';
@@ -29,7 +29,7 @@ export class ReplicateRunner {
   private readonly samplesPerStep: number;
 
   constructor(private readonly job: Job) {
-    const { sampler, layout, noise, prepared } = job;
+    const { sampler, layout, prepared } = job;
     const { model, shared, perExample, featureValues } = sampler;
     const regions = [shared.input, perExample.input];
     const pullBack = (role: Role): Routine =>
@@ -41,7 +41,7 @@ export class ReplicateRunner {
     this.features = new Float64Array(sampler.featureCount);
     this.row = new Float64Array(layout.sumsPerK * layout.Ks.length);
     this.sums = new WeightedSums(sampler, layout);
-    this.random = new Random('seed' in noise ? noise.seed : 0, Stream.guide);
+    this.random = new Random(seedOf(job), Stream.guide);
     this.combinations = layout.combinations(prepared.examples);
     this.samplesPerStep = Math.ceil(WORK_PER_STEP / (work(sampler.weigh) + 50 * model.noise.size));
   }
@@ -99,10 +99,10 @@ export class ReplicateRunner {
 
   private addToMoments(batch: number): void {
     const { moments, row } = this;
-    const { firstEntry, sources, factors } = this.combinations;
+    const { width, sources, factors } = this.combinations;
     for (let output = 0; output < moments.outputs; output++) {
       let value = 0;
-      for (let entry = firstEntry[output]; entry < firstEntry[output + 1]; entry++) {
+      for (let entry = output * width; entry < (output + 1) * width; entry++) {
         const sum = row[sources[entry]];
         value += Math.abs(sum) < LARGEST_SUM ? factors[entry] * sum : Number.NaN;
       }

@@ -40,6 +40,10 @@ export interface Backend {
   logWeights(job: Job): Promise<Float64Array>;
 }
 
+export function seedOf({ noise }: Job): number {
+  return 'seed' in noise ? noise.seed : 0;
+}
+
 /** A sum at or above this, or not finite, is left out of the moments: its square would overflow f32. */
 export const LARGEST_SUM = 2 ** 56;
 

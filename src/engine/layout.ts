@@ -20,9 +20,10 @@ export interface Term {
   readonly size: number;
 }
 
-/** Output n is the sum, for e from `firstEntry[n]` up to `firstEntry[n + 1]`, of `factors[e]` × sum `sources[e]`. */
+/** Each output has `width` entries in turn, and is the total of `factors[entry]` × sum number `sources[entry]`. */
 export interface Combinations {
-  readonly firstEntry: Uint32Array;
+  /** Even, because the GPU reads entries in pairs. */
+  readonly width: number;
   readonly sources: Uint32Array;
   readonly factors: Float64Array;
 }
@@ -66,6 +67,10 @@ export class Layout {
     return this.outputsPerK * this.Ks.length;
   }
 
+  termsOf(role?: Role): Term[] {
+    return this.terms.filter((term) => term.role === role);
+  }
+
   /** The channels in which features of any of these roles are added up. */
   channelsFor(roles: ReadonlySet<Role> = new Set(ROLES)): Channel[] {
     const used = new Set(this.terms.filter(({ role }) => roles.has(role)).map(({ channel }) => channel));
@@ -88,21 +93,25 @@ export class Layout {
 
   /** Sums are added over a batch's examples, and an output is their mean. */
   combinations(examples: number): Combinations {
-    const firstEntry = new Uint32Array(this.outputs + 1);
-    const sources: number[] = [];
-    const factors: number[] = [];
+    const series = [...this.series.values()];
+    const longest = Math.max(...series.map(({ mixes }) => Math.max(...mixes.map((mix) => mix.length))));
+    const width = 2 * Math.ceil(longest / 2);
+    const sources = new Uint32Array(this.outputs * width);
+    const factors = new Float64Array(this.outputs * width);
     for (const kIndex of this.Ks.keys()) {
-      for (const { start, size, mixes } of this.series.values()) {
-        for (let coordinate = 0; coordinate < size; coordinate++) {
-          for (const [termStart, factor] of mixes[kIndex]) {
-            sources.push(kIndex * this.sumsPerK + termStart + coordinate);
-            factors.push(factor / examples);
+      for (const { start, size, mixes } of series) {
+        for (let n = 0; n < width; n++) {
+          // A spare entry adds nothing, and reads a sum that the output reads anyway.
+          const [termStart, factor] = mixes[kIndex][n] ?? [mixes[kIndex][0]?.[0], 0];
+          for (let coordinate = 0; coordinate < size; coordinate++) {
+            const entry = (kIndex * this.outputsPerK + start + coordinate) * width + n;
+            sources[entry] = kIndex * this.sumsPerK + (termStart === undefined ? 0 : termStart + coordinate);
+            factors[entry] = factor / examples;
           }
-          firstEntry[kIndex * this.outputsPerK + start + coordinate + 1] = sources.length;
         }
       }
     }
-    return { firstEntry, sources: Uint32Array.from(sources), factors: Float64Array.from(factors) };
+    return { width, sources, factors };
   }
 
   private addSide({ record, options }: Estimator, side: Side): number {

@@ -38,7 +38,9 @@ function toColumns(rows: readonly object[]): Record<string, unknown[]> {
 
 function toRows(table: unknown): Fields[] {
   const columns = Object.entries(validate(columnsSchema, table, 'table')).slice(0, 32);
-  return (columns[0]?.[1] ?? []).map((_, row) => Object.fromEntries(columns.map(([name, values]) => [name, values[row]])));
+  return (columns[0]?.[1] ?? []).map((_, row) =>
+    Object.fromEntries(columns.map(([name, values]) => [name, values[row]])),
+  );
 }
 
 /** The fields of `experiment` that differ from `base`. Null stands for one that it lacks. */
@@ -63,13 +65,17 @@ export async function createLink({ experiment, summary }: Shared, page: string =
     const sizes = `${formatCount(json.size)} bytes, and the limit is ${formatCount(LIMITS.linkBytes)}`;
     throw new InputError(`This experiment is too large for a link: it has ${sizes}. Share the result as a file.`);
   }
-  const packed = new Uint8Array(await new Response(json.stream().pipeThrough(new CompressionStream('deflate'))).arrayBuffer());
+  const packed = new Uint8Array(
+    await new Response(json.stream().pipeThrough(new CompressionStream('deflate'))).arrayBuffer(),
+  );
   const base64 = btoa(Array.from(packed, (byte) => String.fromCharCode(byte)).join(''));
   return `${page.split('#')[0]}#v${FORMAT_VERSION}.${base64.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '')}`;
 }
 
 async function unpack(text: string): Promise<unknown> {
-  const packed = Uint8Array.from(atob(text.replaceAll('-', '+').replaceAll('_', '/')), (character) => character.charCodeAt(0));
+  const packed = Uint8Array.from(atob(text.replaceAll('-', '+').replaceAll('_', '/')), (character) =>
+    character.charCodeAt(0),
+  );
   // Fed in small pieces, so that a link that unpacks to gigabytes is refused before much of it exists.
   let fed = 0;
   const pieces = new ReadableStream<BufferSource>({
@@ -83,7 +89,8 @@ async function unpack(text: string): Promise<unknown> {
   let size = 0;
   const write = (chunk: Uint8Array<ArrayBuffer>): void => {
     size += chunk.length;
-    if (size > LIMITS.linkBytes) throw new InputError(`The link unpacks to more than the limit of ${formatCount(LIMITS.linkBytes)} bytes.`);
+    if (size > LIMITS.linkBytes)
+      throw new InputError(`The link unpacks to more than the limit of ${formatCount(LIMITS.linkBytes)} bytes.`);
     chunks.push(chunk);
   };
   await pieces.pipeThrough(new DecompressionStream('deflate')).pipeTo(new WritableStream({ write }));
@@ -94,10 +101,13 @@ async function unpack(text: string): Promise<unknown> {
 export async function openLink(link: string): Promise<Shared> {
   // Mail and terminals wrap long lines.
   const [, version, text] = FRAGMENT.exec(link.slice(link.indexOf('#') + 1).replace(/\s|%20|%0A|%0D/gi, '')) ?? [];
-  if (text === undefined) throw new InputError('This is not a link to an experiment: the part after "#" should start with "v1.".');
+  if (text === undefined)
+    throw new InputError('This is not a link to an experiment: the part after "#" should start with "v1.".');
   refuseNewerVersion({ version: Number(version) }, 'link');
   const unpacked = await unpack(text).catch((error: unknown) => {
-    throw error instanceof InputError ? error : new InputError('The link is damaged or cut short. Ask for it again, and copy all of it.');
+    throw error instanceof InputError
+      ? error
+      : new InputError('The link is damaged or cut short. Ask for it again, and copy all of it.');
   });
   try {
     const { preset, experiment: changes, summary } = validate(payloadSchema, unpacked, 'its contents');

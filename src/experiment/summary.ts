@@ -19,7 +19,12 @@ const curve = { estimator: z.string(), parameter: z.string() };
 
 /** Drops any field that a summary does not have. */
 export const summarySchema: z.ZodMiniType<Summary> = z.object({
-  environment: z.object({ backend: z.enum(['webgpu', 'cpu']), adapter: z.string(), software: z.boolean(), version: z.string() }),
+  environment: z.object({
+    backend: z.enum(['webgpu', 'cpu']),
+    adapter: z.string(),
+    software: z.boolean(),
+    version: z.string(),
+  }),
   replicates: z.number(),
   parameters: z.array(z.object({ name: z.string(), side: z.enum(['theta', 'phi']), shape: z.array(z.number()) })),
   gradients: z.array(
@@ -52,7 +57,8 @@ export function decimalsFor({ standardError }: MeanRow): number {
 export function roundSummary(summary: Summary): Summary {
   const short = (value: number): number => Number(value.toPrecision(DIGITS));
   const fixed = (value: number, decimals = DIGITS): number => Number(value.toFixed(decimals));
-  const each = (pair: Interval | null, round: (value: number) => number): Interval | null => pair && [round(pair[0]), round(pair[1])];
+  const each = (pair: Interval | null, round: (value: number) => number): Interval | null =>
+    pair && [round(pair[0]), round(pair[1])];
   const roundMean = <Row extends MeanRow>(row: Row): Row => {
     const standardError = row.standardError && Number(row.standardError.toPrecision(2));
     return { ...row, standardError, mean: row.mean && fixed(row.mean, decimalsFor({ ...row, standardError })) };
@@ -66,7 +72,11 @@ export function roundSummary(summary: Summary): Summary {
       snr: row.snr && short(row.snr),
       snrInterval: each(row.snrInterval, short),
     })),
-    slopes: summary.slopes.map((row) => ({ ...row, slope: row.slope && fixed(row.slope), interval: each(row.interval, fixed) })),
+    slopes: summary.slopes.map((row) => ({
+      ...row,
+      slope: row.slope && fixed(row.slope),
+      interval: each(row.interval, fixed),
+    })),
     bounds: summary.bounds.map(roundMean),
     ess: summary.ess.map(roundMean),
   };
@@ -79,7 +89,11 @@ export function reproduces(rerun: Summary, reported: Summary): boolean {
     rerun.gradients.length === reported.gradients.length &&
     rerun.gradients.every((row, n) => {
       const other = reported.gradients[n];
-      return isClose(row.totalVariance, other.totalVariance) && isClose(row.snr, other.snr) && isClose(row.snrInterval?.[1], other.snrInterval?.[1]);
+      return (
+        isClose(row.totalVariance, other.totalVariance) &&
+        isClose(row.snr, other.snr) &&
+        isClose(row.snrInterval?.[1], other.snrInterval?.[1])
+      );
     })
   );
 }

@@ -1,21 +1,10 @@
-import { type Backend, batchesFor, type Job, type Progress, type Tally } from '../engine/backend.ts';
-import type { Combinations } from '../engine/layout.ts';
+import { type Backend, batchesFor, type Job, type Progress, seedOf, type Tally } from '../engine/backend.ts';
 import { clamp } from '../math/arrays.ts';
 import { BatchMoments } from '../math/moments.ts';
-import { stateSize } from './generate.ts';
-import {
-  type KernelSource,
-  logWeightsKernel,
-  mergeKernel,
-  momentsKernel,
-  pullBackKernel,
-  sampleCost,
-  sampleKernel,
-} from './kernels.ts';
+import { type KernelSource, logWeightsKernel, sampleCost } from './kernels.ts';
 import { describeAdapter, isSoftware, PROFILES, type Profile } from './profile.ts';
-import { splitJob } from './split.ts';
 import { Submitter } from './submitter.ts';
-import { TileRunner } from './tiles.ts';
+import { TilePlan } from './tiles.ts';
 import { type BufferSpec, Workspace } from './workspace.ts';
 
 /** Replicates that each batch reduces in f32 before the host takes its moments over in f64. */
@@ -26,16 +15,6 @@ export interface WebGpuOptions {
   readonly submitMilliseconds?: number;
   /** By default, chosen from the adapter. */
   readonly profile?: Profile;
-}
-
-function packEntries({ sources, factors }: Combinations): Uint32Array<ArrayBuffer> {
-  const words = new Uint32Array(2 * sources.length);
-  const floats = new Float32Array(words.buffer);
-  for (let entry = 0; entry < sources.length; entry++) {
-    words[2 * entry] = sources[entry];
-    floats[2 * entry + 1] = factors[entry];
-  }
-  return words;
 }
 
 export class WebGpuBackend implements Backend {
@@ -56,45 +35,28 @@ export class WebGpuBackend implements Backend {
   }
 
   async *measure(job: Job, signal?: AbortSignal): AsyncIterable<Progress> {
-    const { profile } = this;
-    const { layout, sampler, prepared } = job;
-    const split = splitJob(job, profile);
+    const plan = new TilePlan(job, this.profile);
+    const { fewestReplicates, mostReplicates } = plan.split;
     const batches = batchesFor(job);
-    const combinations = layout.combinations(prepared.examples);
-    const sources = [
-      sampleKernel(job, profile),
-      mergeKernel(job, profile),
-      pullBackKernel(job, profile),
-      momentsKernel(profile),
-    ];
     const workspace = new Workspace(this.device);
     try {
-      const submitter = await this.setUp(workspace, job, sources, signal, {
-        states: 4 * stateSize(sampler, layout) * split.statesPerRow * split.examplesPerTile * split.mostReplicates,
-        sums: 4 * layout.sumsPerK * layout.Ks.length * split.mostReplicates,
-        values_of_k: Uint32Array.from(layout.Ks),
-        worst_fault: 4,
-        first_entry: Uint32Array.from(combinations.firstEntry),
-        entries: packEntries(combinations),
-        moments: 12 * layout.outputs * batches,
-      });
-      const [sample, merge, pullBack, moments] = await Promise.all(sources.map((source) => submitter.kernel(source)));
-      const tiles = new TileRunner(job, split, { sample, merge, pullBack, moments }, submitter);
-      const finishedBlocks = new BatchMoments(layout.outputs, batches);
+      const submitter = await this.setUp(workspace, job, plan.kernels, plan.buffers, signal);
+      const finishedBlocks = new BatchMoments(job.layout.outputs, batches);
       const blockSize = REPLICATES_PER_BLOCK * batches;
       for (let done = 0; done < job.replicates; ) {
         if (done > 0 && done % blockSize === 0) {
           await addMoments(workspace, finishedBlocks);
           await submitter.clear('moments');
         }
-        const wanted = Math.ceil((0.9 * submitter.budget) / tiles.replicateCost / batches) * batches;
-        const affordable = tiles.replicateCost * batches > 4 * submitter.budget ? 1 : wanted;
-        const count = Math.min(
-          clamp(affordable, split.fewestReplicates, split.mostReplicates),
-          job.replicates - done,
-          blockSize - (done % blockSize),
+        const affordable = clamp(
+          Math.floor((0.9 * submitter.budget) / plan.replicateCost),
+          fewestReplicates,
+          mostReplicates,
         );
-        await tiles.run(done, count);
+        // Whole batches keep every lane of a kernel busy.
+        const even = affordable > batches ? affordable - (affordable % batches) : affordable;
+        const count = Math.min(even, job.replicates - done, blockSize - (done % blockSize));
+        await plan.run(submitter, done, count);
         await submitter.flush();
         done += count;
         const replicates = done;
@@ -112,9 +74,9 @@ export class WebGpuBackend implements Backend {
     const source = logWeightsKernel(job, this.profile);
     const workspace = new Workspace(this.device);
     try {
-      const submitter = await this.setUp(workspace, job, [source], undefined, { sums: 4 * lanes * threads });
-      const values = { end_sample: K, seed: 'seed' in job.noise ? job.noise.seed : 0 };
-      await submitter.dispatch(await submitter.kernel(source), threads, lanes * sampleCost(job), values);
+      const submitter = await this.setUp(workspace, job, [source], { sums: 4 * lanes * threads });
+      const values = { end_sample: K, seed: seedOf(job) };
+      await submitter.dispatch(source, threads, lanes * sampleCost(job), values);
       await submitter.flush();
       return Float64Array.from(new Float32Array(await workspace.read('sums'), 0, K));
     } finally {
@@ -126,22 +88,20 @@ export class WebGpuBackend implements Backend {
     workspace: Workspace,
     { prepared, noise }: Job,
     sources: readonly KernelSource[],
-    signal: AbortSignal | undefined,
     buffers: Readonly<Record<string, BufferSpec>>,
+    signal?: AbortSignal,
   ): Promise<Submitter> {
     const { profile, submitMilliseconds } = this;
-    const scratchPerThread = Math.max(...sources.map((source) => source.scratchBytesPerThread));
-    const scratchThreads = clamp(Math.floor(profile.bufferBytes / scratchPerThread), 1, 4 * profile.threadsToFill);
     const draws = 'draws' in noise ? noise.draws : [];
     const given = new Float32Array(draws.length + 1);
     given.set(draws);
     await workspace.allocate({
       ...buffers,
       prepared: new Float32Array(prepared.values),
-      scratch: Math.ceil((scratchPerThread * scratchThreads) / 16) * 16,
+
       given,
     });
-    return Submitter.create(workspace, { profile, submitMilliseconds, signal });
+    return Submitter.create(workspace, sources, { profile, submitMilliseconds, signal });
   }
 }
 

@@ -1,7 +1,7 @@
 // Writes the WGSL functions and constants that the kernels in shaders/importance/ call by name.
 
 import { DIAGNOSTICS, type Layout } from '../engine/layout.ts';
-import { type Feature, ROLES, SAMPLE_FIELDS, type Sampler } from '../engine/sampler.ts';
+import { type Feature, type Role, SAMPLE_FIELDS, type Sampler } from '../engine/sampler.ts';
 import { CHANNELS, type Channel } from '../estimators/channels.ts';
 import type { Constant, Node } from '../ir/node.ts';
 import { OPERATIONS } from '../ir/operations.ts';
@@ -20,7 +20,12 @@ export interface Generated {
   readonly scratch: number;
 }
 
-type Access = (at: Node, atText: string) => string;
+type Access = (at: Node, atText: string) => string | undefined;
+
+function regionRead({ shared, perExample }: Sampler, array: Node, at: string): string | undefined {
+  if (array === shared.input) return `shared_value(${at})`;
+  return array === perExample.input ? `example_value(${at})` : undefined;
+}
 
 function printRoutine(
   statements: readonly Statement[],
@@ -30,9 +35,11 @@ function printRoutine(
 ): Generated {
   const { starts, end } = layOutTables(statements, scratchUsed);
   const element = (array: Node, at: Node, atText: string): string => {
-    if (array === sampler.shared.input) return `shared_value(${atText})`;
-    if (array === sampler.perExample.input) return `example_value(${atText})`;
-    return arrays.get(array)?.(at, atText) ?? `scratch[scratch_at(${starts.get(array)} + ${atText})]`;
+    return (
+      arrays.get(array)?.(at, atText) ??
+      regionRead(sampler, array, atText) ??
+      `scratch[scratch_at(${starts.get(array)} + ${atText})]`
+    );
   };
   const dialect: Dialect = {
     constant: ({ value, integer }) => (integer ? `i32(${value})` : `Real(${value.toExponential()})`),
@@ -89,8 +96,11 @@ function placeFeatures(sampler: Sampler, layout: Layout): { local: Feature[]; st
   return { local, stored };
 }
 
-/** `weigh`, which leaves a sample's features in private variables and at the start of scratch memory. */
-export function generateWeigh(sampler: Sampler, layout: Layout): Generated {
+/**
+ * `weigh`, which leaves a sample's features in private variables and at the start of scratch memory,
+ * and `load_constants`, which reads up to `mostHeld` of the prepared values for it once.
+ */
+export function generateWeigh(sampler: Sampler, layout: Layout, mostHeld: number): Generated {
   const { noise } = sampler.model;
   const { local, stored } = placeFeatures(sampler, layout);
   const localStarts = new Set(local.map(({ start }) => start));
@@ -109,7 +119,18 @@ export function generateWeigh(sampler: Sampler, layout: Layout): Generated {
       ]
     : range(pairs).map((pair) => `  let pair${pair} = next_noise();`);
   const known = (at: Node): number => (at as Constant).value;
+  const held = new Map<string, string>();
+  const hold = (region: Node): [Node, Access] => [
+    region,
+    (at, text) => {
+      const read = regionRead(sampler, region, text) as string;
+      if (at.kind === 'constant' && !held.has(read) && held.size < mostHeld) held.set(read, `held${held.size}`);
+      return held.get(read);
+    },
+  ];
   const arrays = new Map<Node, Access>([
+    hold(sampler.shared.input),
+    hold(sampler.perExample.input),
     [noise, (at, text) => (inLoop ? noiseAt(text) : `pair${known(at) >> 1}.${known(at) & 1 ? 'second' : 'first'}`)],
     [sampler.sample, (at) => `sample.${SAMPLE_FIELDS[known(at)]}`],
     [
@@ -120,6 +141,10 @@ export function generateWeigh(sampler: Sampler, layout: Layout): Generated {
   const { code, scratch } = printRoutine(sampler.weigh, sampler, arrays, noiseStart + (inLoop ? 2 * pairs : 0));
   const lines = [
     ...local.map(({ start }) => `var<private> feature${start}: Real;`),
+    ...[...held.values()].map((name) => `var<private> ${name}: Real;`),
+    'fn load_constants() {',
+    ...[...held].map(([read, name]) => `  ${name} = ${read};`),
+    '}',
     'fn weigh() -> Sample {',
     '  var sample: Sample;',
     ...draws,
@@ -183,31 +208,24 @@ export function generateSums(sampler: Sampler, layout: Layout): string {
   ].join('\n');
 }
 
-/** `pull_back` and the table of terms. */
-export function generatePullBack(sampler: Sampler, layout: Layout): Generated {
+/** `pull_back` and the table of terms for one role, or for the diagnostics. */
+export function generatePullBack(sampler: Sampler, layout: Layout, role?: Role): Generated {
   const arrays = new Map<Node, Access>([
     [sampler.featureValues, (_, at) => `feature_sum(${at})`],
     [sampler.gradient, (_, at) => `sums[sum_at(${at})]`],
   ]);
-  const roles = ROLES.filter((role) => layout.terms.some((term) => term.role === role));
-  const routines = roles.map((role) => printRoutine(sampler.pullBacks[role], sampler, arrays));
-  const terms = [
-    [0, 0, 0, 0, DIAGNOSTICS.length],
-    ...layout.terms.map(({ role, channel, start, size }) => [
-      roles.indexOf(role),
-      firstSlot(sampler, layout, channel),
-      CHANNELS[channel],
-      start,
-      size,
-    ]),
-  ];
+  const terms = layout.termsOf(role);
+  const fields = terms.map(({ channel, start }) =>
+    [firstSlot(sampler, layout, channel), CHANNELS[channel], start].join(', '),
+  );
+  const { code, scratch } = role
+    ? printRoutine(sampler.pullBacks[role], sampler, arrays)
+    : { code: '  add_diagnostics(weights, K);', scratch: 0 };
   const lines = [
     `const SUMS_PER_K = ${layout.sumsPerK}u;`,
-    `const TERMS = array(${terms.map((fields) => `Term(${fields.join(', ')})`).join(', ')});`,
-    ...roles.map((role, n) => `fn pull_back_${role}() {\n${routines[n].code}\n}`),
-    'fn pull_back(role: u32) {',
-    ...roles.map((role, n) => `  if (role == ${n}u) { pull_back_${role}(); }`),
-    '}',
+    `const TERM_SIZE = ${terms[0]?.size ?? DIAGNOSTICS.length};`,
+    `const TERMS = array(Term(${fields.join('), Term(')}));`,
+    `fn pull_back(weights: Weights, K: f32) {\n${code}\n}`,
   ];
-  return { code: lines.join('\n'), scratch: Math.max(0, ...routines.map(({ scratch }) => scratch)) };
+  return { code: lines.join('\n'), scratch };
 }

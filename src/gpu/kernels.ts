@@ -14,6 +14,8 @@ import oneLane from '../../shaders/lib/one-lane.wgsl?raw';
 import random from '../../shaders/lib/random.wgsl?raw';
 import weights from '../../shaders/lib/weights.wgsl?raw';
 import type { Job } from '../engine/backend.ts';
+import type { Combinations } from '../engine/layout.ts';
+import type { Role } from '../engine/sampler.ts';
 import { work } from '../ir/schedule.ts';
 import { generatePullBack, generateSizes, generateSums, generateWeigh, stateSize } from './generate.ts';
 import type { Profile } from './profile.ts';
@@ -49,7 +51,7 @@ function weighingKernel(
   profile: Profile,
   parts: readonly string[],
 ): KernelSource {
-  const { code, scratch } = generateWeigh(sampler, layout);
+  const { code, scratch } = generateWeigh(sampler, layout, profile.heldValues);
   const common = [
     generateSizes(sampler, layout),
     random,
@@ -73,17 +75,13 @@ export function mergeKernel({ sampler, layout }: Job, profile: Profile): KernelS
   return assemble('merge', profile, 1, [generateSizes(sampler, layout), weights, states, merge]);
 }
 
-export function pullBackKernel({ sampler, layout }: Job, profile: Profile): KernelSource {
-  const { code, scratch } = generatePullBack(sampler, layout);
-  return assemble(
-    'pull back',
-    profile,
-    1,
-    [generateSizes(sampler, layout), weights, states, memory, code, pullBack],
-    scratch,
-  );
+/** Without a role, the kernel for the diagnostics. A software adapter would run every branch of a shared one. */
+export function pullBackKernel({ sampler, layout }: Job, profile: Profile, role?: Role): KernelSource {
+  const { code, scratch } = generatePullBack(sampler, layout, role);
+  const parts = [generateSizes(sampler, layout), weights, states, memory, code, pullBack];
+  return assemble(role ? `${role} pull-back` : 'diagnostics', profile, 1, parts, scratch);
 }
 
-export function momentsKernel(profile: Profile): KernelSource {
-  return assemble('moments', profile, 1, [moments]);
+export function momentsKernel({ width }: Combinations, profile: Profile): KernelSource {
+  return assemble('moments', profile, 1, [`const PAIRS_PER_OUTPUT = ${width / 2}u;`, moments]);
 }

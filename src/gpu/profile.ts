@@ -3,6 +3,8 @@ export interface Profile {
   /** Samples that a thread works on at once. */
   readonly lanes: 1 | 4;
   readonly workgroupSize: number;
+  /** Prepared values that a thread keeps in locals, where a load costs more than a register. */
+  readonly heldValues: number;
   /** Threads that it takes to keep the device busy. */
   readonly threadsToFill: number;
   /** The fewest threads worth a submit of their own, however slow each one is. */
@@ -12,8 +14,22 @@ export interface Profile {
 }
 
 export const PROFILES = {
-  software: { lanes: 4, workgroupSize: 16, threadsToFill: 256, smallestSlice: 32, bufferBytes: 16 * 2 ** 20 },
-  hardware: { lanes: 1, workgroupSize: 64, threadsToFill: 65_536, smallestSlice: 4_096, bufferBytes: 120 * 2 ** 20 },
+  software: {
+    lanes: 4,
+    workgroupSize: 16,
+    heldValues: 512,
+    threadsToFill: 256,
+    smallestSlice: 32,
+    bufferBytes: 16 * 2 ** 20,
+  },
+  hardware: {
+    lanes: 1,
+    workgroupSize: 64,
+    heldValues: 0,
+    threadsToFill: 65_536,
+    smallestSlice: 4_096,
+    bufferBytes: 120 * 2 ** 20,
+  },
 } as const satisfies Record<string, Profile>;
 
 export function describeAdapter({ vendor, architecture, device, description }: GPUAdapterInfo): string {

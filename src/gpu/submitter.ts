@@ -14,7 +14,7 @@ const FIRST_BUDGET = 20_000_000;
 /** Values for the fields of `Dispatch` in shaders/importance/dispatch.wgsl. Those left out are 0. */
 export type DispatchValues = Readonly<Record<string, number>>;
 
-export interface Kernel {
+interface Kernel {
   readonly pipeline: GPUComputePipeline;
   readonly bindGroup: GPUBindGroup;
   /** The most threads that one slice may have. */
@@ -37,6 +37,7 @@ export class Submitter {
   private readonly values = new Uint32Array((MOST_DISPATCHES * DISPATCH_BYTES) / 4);
   private commands: ((encoder: GPUCommandEncoder) => void)[] = [];
   private cost = 0;
+  private readonly kernels = new Map<KernelSource, Kernel>();
 
   private constructor(
     private readonly workspace: Workspace,
@@ -45,31 +46,20 @@ export class Submitter {
     this.budget = (FIRST_BUDGET * pace.submitMilliseconds) / 100;
   }
 
-  static async create(workspace: Workspace, pace: Pace): Promise<Submitter> {
+  /** Compiles `sources`, whose buffers must be in the workspace already. */
+  static async create(workspace: Workspace, sources: readonly KernelSource[], pace: Pace): Promise<Submitter> {
+    const { bufferBytes, threadsToFill } = pace.profile;
+    const scratchPerThread = Math.max(...sources.map((source) => source.scratchBytesPerThread));
+    const scratchThreads = clamp(Math.floor(bufferBytes / scratchPerThread), 1, 4 * threadsToFill);
+    await workspace.allocate({ scratch: Math.ceil((scratchPerThread * scratchThreads) / 16) * 16 });
     await workspace.allocate({ dispatch: MOST_DISPATCHES * DISPATCH_BYTES }, GPUBufferUsage.UNIFORM);
-    return new Submitter(workspace, pace);
+    const submitter = new Submitter(workspace, pace);
+    await Promise.all(sources.map(async (source) => submitter.kernels.set(source, await submitter.bind(source))));
+    return submitter;
   }
 
-  /** Compiles a kernel and binds it to the workspace's buffers. */
-  async kernel(source: KernelSource): Promise<Kernel> {
-    const { workspace } = this;
-    const { pipeline, layout, bindings } = await pipelineFor(workspace.device, source);
-    const entries = bindings.map(({ binding, name }) => ({
-      binding,
-      resource: { buffer: workspace.buffer(name), size: name === 'dispatch' ? DISPATCH_BYTES : undefined },
-    }));
-    const bindGroup = await checked(workspace.device, `bind the ${source.label} kernel`, () =>
-      workspace.device.createBindGroup({ label: source.label, layout, entries }),
-    );
-    const withScratch = Math.floor(workspace.buffer('scratch').size / source.scratchBytesPerThread);
-    return {
-      pipeline,
-      bindGroup,
-      mostThreads: Math.min(withScratch, MOST_WORKGROUPS * this.pace.profile.workgroupSize),
-    };
-  }
-
-  async dispatch(kernel: Kernel, threads: number, costPerThread: number, values: DispatchValues): Promise<void> {
+  async dispatch(source: KernelSource, threads: number, costPerThread: number, values: DispatchValues): Promise<void> {
+    const kernel = this.kernels.get(source) as Kernel;
     const { smallestSlice, workgroupSize } = this.pace.profile;
     for (let first = 0; first < threads; ) {
       const affordable = Math.ceil((this.budget - this.cost) / costPerThread / smallestSlice) * smallestSlice;
@@ -115,6 +105,24 @@ export class Submitter {
     // A short remainder is mostly overhead, so it can raise the budget but not lower it.
     const least = elapsed > pace.submitMilliseconds ? this.budget / 8 : this.budget;
     this.budget = clamp((cost * pace.submitMilliseconds) / Math.max(elapsed, 0.1), Math.max(1, least), this.budget * 4);
+  }
+
+  private async bind(source: KernelSource): Promise<Kernel> {
+    const { workspace } = this;
+    const { pipeline, layout, bindings } = await pipelineFor(workspace.device, source);
+    const entries = bindings.map(({ binding, name }) => ({
+      binding,
+      resource: { buffer: workspace.buffer(name), size: name === 'dispatch' ? DISPATCH_BYTES : undefined },
+    }));
+    const bindGroup = await checked(workspace.device, `bind the ${source.label} kernel`, () =>
+      workspace.device.createBindGroup({ label: source.label, layout, entries }),
+    );
+    const withScratch = Math.floor(workspace.buffer('scratch').size / source.scratchBytesPerThread);
+    return {
+      pipeline,
+      bindGroup,
+      mostThreads: Math.min(withScratch, MOST_WORKGROUPS * this.pace.profile.workgroupSize),
+    };
   }
 
   private async record(cost: number, command: (encoder: GPUCommandEncoder) => void): Promise<void> {

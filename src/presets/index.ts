@@ -10,7 +10,13 @@ export const PRESETS: readonly Preset[] = [rainforth, eightSchools, penguins];
 /** A fresh copy of a preset's experiment. */
 export function presetExperiment(id: string): Experiment {
   const preset = PRESETS.find((candidate) => candidate.id === id);
-  if (!preset) throw new InputError(`There is no preset "${id}".${suggest(id, PRESETS.map((known) => known.id))}`);
+  if (!preset)
+    throw new InputError(
+      `There is no preset "${id}".${suggest(
+        id,
+        PRESETS.map((known) => known.id),
+      )}`,
+    );
   return structuredClone(parseExperiment(preset.experiment()));
 }
 

@@ -16,7 +16,8 @@ export const rainforth: Preset = {
   experiment: () => {
     const random = new Random(2018, Stream.preset).seek(0);
     const normal = (): number[] => [...random.fillNormal(new Float64Array(D))];
-    const perturbed = (values: number[]): number[] => normal().map((noise, d) => rounded(values[d] + PERTURBATION * noise));
+    const perturbed = (values: number[]): number[] =>
+      normal().map((noise, d) => rounded(values[d] + PERTURBATION * noise));
     const trueMean = normal();
     const x = range(EXAMPLES).map(() => normal().map((noise, d) => rounded(trueMean[d] + Math.SQRT2 * noise)));
     const mu = range(D).map((d) => sum(x.map((example) => example[d])) / EXAMPLES);
