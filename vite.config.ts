@@ -1,4 +1,54 @@
-import { defineConfig } from 'vitest/config';
-export default defineConfig({
-  test: { include: ['test/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000, fileParallelism: false },
-});
+import { fileURLToPath } from 'node:url';
+import type { Plugin } from 'vite';
+import { defineConfig, type ViteUserConfig } from 'vitest/config';
+
+const fromRoot = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+/** The page itself never evaluates text. Only its worker runs generated code, and a worker has its own policy. */
+const contentSecurityPolicy: Plugin = {
+  name: 'content-security-policy',
+  apply: 'build',
+  transformIndexHtml: (_, { path }) => {
+    const scripts = path === '/headless.html' ? "; script-src 'self' 'unsafe-eval'" : '';
+    const content = `default-src 'self'; base-uri 'none'; form-action 'none'${scripts}`;
+    return [{ tag: 'meta', attrs: { 'http-equiv': 'Content-Security-Policy', content }, injectTo: 'head-prepend' }];
+  },
+};
+
+const site: ViteUserConfig = {
+  root: fromRoot('web'),
+  base: './',
+  plugins: [contentSecurityPolicy],
+  worker: { format: 'es' },
+  build: {
+    outDir: fromRoot('dist/site'),
+    emptyOutDir: true,
+    rolldownOptions: { input: [fromRoot('web/index.html'), fromRoot('web/headless.html')] },
+  },
+};
+
+/** The library and the command, for Node and for bundlers. Dependencies stay imports. */
+const packageBuild: ViteUserConfig = {
+  build: {
+    ssr: true,
+    target: 'node20',
+    outDir: fromRoot('dist'),
+    rolldownOptions: {
+      input: { index: fromRoot('src/index.ts'), cli: fromRoot('src/cli/main.ts') },
+      output: { chunkFileNames: '[name]-[hash].js' },
+    },
+  },
+};
+
+const tests: ViteUserConfig = {
+  test: {
+    include: ['test/**/*.test.ts'],
+    globalSetup: 'test/support/setup.ts',
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    // A software adapter already uses every core.
+    fileParallelism: false,
+  },
+};
+
+export default defineConfig(({ mode }) => ({ test: tests, package: packageBuild })[mode] ?? site);

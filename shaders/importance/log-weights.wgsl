@@ -9,6 +9,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let thread = dispatch.first_thread + id.x;
   enter_example(dispatch.first_example);
   load_constants();
-  seek_noise(min(thread * LANES + LANE_NUMBERS, Bits(dispatch.end_sample - 1u)), dispatch.first_example, dispatch.first_replicate);
+  draw_noise(min(thread * LANES + LANE_NUMBERS, Bits(dispatch.end_sample - 1u)), dispatch.first_example, dispatch.first_replicate);
   sums[thread] = weigh().log_weight;
 }

@@ -22,7 +22,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   for (var k = start; k < end; k += LANES) {
     let samples = k + LANE_NUMBERS;
     // Spare lanes repeat the last sample, so that they cannot bring in a fault of their own.
-    seek_noise(min(samples, Bits(end - 1u)), example, replicate);
+    draw_noise(min(samples, Bits(end - 1u)), example, replicate);
     let step = absorb(&weights, weigh(), Real(samples < Bits(end)));
     add_features(state, step);
   }

@@ -13,3 +13,15 @@ fn lane_sum(values: Real) -> f32 { return (values.x + values.y) + (values.z + va
 fn lane_max(values: Real) -> f32 { return max(max(values.x, values.y), max(values.z, values.w)); }
 fn lane_dot(a: Real, b: Real) -> f32 { return dot(a, b); }
 fn sum_of_other_lanes(values: Real) -> Real { return values.yzwx + values.zwxy + values.wxyz; }
+
+// A software adapter shifts one lane at a time, so these two get the same bits by exact arithmetic.
+
+fn shift_left(bits: Bits, places: u32) -> Bits { return bits * (1u << places); }
+
+fn top_bits(bits: Bits, count: u32) -> Bits {
+  if (count > 22u) { return bits >> Bits(32u - count); }
+  // Adding 1.5 × 2^23 units lines the lowest wanted bit up with the lowest bit of the significand.
+  let unit = 1u << (32u - count);
+  let wanted = Real(bitcast<SignedBits>(bits & Bits(0u - unit)));
+  return bitcast<Bits>(wanted + 0x1.8p23 * f32(unit)) & Bits((1u << count) - 1u);
+}

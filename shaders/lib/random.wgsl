@@ -4,13 +4,8 @@
 
 struct Words { a: Bits, b: Bits, c: Bits, d: Bits }
 
-// A multiplication is a left shift, and software adapters do it several times faster.
-fn shift_left(bits: Bits, places: u32) -> Bits {
-  return bits * (1u << places);
-}
-
 fn rotate_left(bits: Bits, places: u32) -> Bits {
-  return shift_left(bits, places) | (bits >> Bits(32u - places));
+  return shift_left(bits, places) | top_bits(bits, places);
 }
 
 // Words b and d trade places in every round, which does the work of Threefry's permutation.

@@ -4,8 +4,9 @@ import * as z from 'zod/mini';
 import { InputError, messageOf } from '../errors.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { presetExperiment, presetOf } from '../presets/index.ts';
+import { packSummary, unpackSummary } from './packed-summary.ts';
 import { type Experiment, parseExperiment } from './schema.ts';
-import { roundSummary, type Summary, summarySchema } from './summary.ts';
+import type { Summary } from './summary.ts';
 import { FORMAT_VERSION, isRecord, refuseNewerVersion, validate } from './validate.ts';
 
 export interface Shared {
@@ -18,9 +19,6 @@ export interface Shared {
 export const DEFAULT_PAGE = 'http://127.0.0.1:5173/';
 
 const FRAGMENT = /^v(\d+)\.(.*)$/s;
-const TABLES = ['gradients', 'slopes', 'bounds', 'ess'] as const;
-/** No table of a summary that fits in a link has more. */
-const MOST_ROWS = 200_000;
 
 type Fields = Record<string, unknown>;
 
@@ -29,19 +27,6 @@ const payloadSchema = z.object({
   experiment: z.custom<Fields>(isRecord),
   summary: z.optional(z.custom<Fields>(isRecord)),
 });
-const columnsSchema = z.record(z.string(), z.array(z.unknown()).check(z.maxLength(MOST_ROWS)));
-
-/** Tables compress far better by column. */
-function toColumns(rows: readonly object[]): Record<string, unknown[]> {
-  return Object.fromEntries(Object.keys(rows[0] ?? {}).map((name) => [name, rows.map((row) => (row as Fields)[name])]));
-}
-
-function toRows(table: unknown): Fields[] {
-  const columns = Object.entries(validate(columnsSchema, table, 'table')).slice(0, 32);
-  return (columns[0]?.[1] ?? []).map((_, row) =>
-    Object.fromEntries(columns.map(([name, values]) => [name, values[row]])),
-  );
-}
 
 /** The fields of `experiment` that differ from `base`. Null stands for one that it lacks. */
 function changesFrom(base: Experiment, experiment: Experiment): Fields {
@@ -53,12 +38,12 @@ function changesFrom(base: Experiment, experiment: Experiment): Fields {
 /** A link that opens an experiment, and a result of it if one is given, on the page at `page`. */
 export async function createLink({ experiment, summary }: Shared, page: string = DEFAULT_PAGE): Promise<string> {
   const preset = presetOf(experiment)?.id;
-  const short = summary && roundSummary(validate(summarySchema, summary, 'result'));
+
   const json = new Blob([
     JSON.stringify({
       preset,
       experiment: preset ? changesFrom(presetExperiment(preset), experiment) : experiment,
-      summary: short && { ...short, ...Object.fromEntries(TABLES.map((name) => [name, toColumns(short[name])])) },
+      summary: summary && packSummary(summary),
     }),
   ]);
   if (json.size > LIMITS.linkBytes) {
@@ -113,9 +98,7 @@ export async function openLink(link: string): Promise<Shared> {
     const { preset, experiment: changes, summary } = validate(payloadSchema, unpacked, 'its contents');
     const fields = Object.entries({ ...(preset !== undefined && presetExperiment(preset)), ...changes });
     const experiment = parseExperiment(Object.fromEntries(fields.filter(([, value]) => value !== null)));
-    if (!summary) return { experiment };
-    const tables = Object.fromEntries(TABLES.map((name) => [name, toRows(summary[name])]));
-    return { experiment, summary: validate(summarySchema, { ...summary, ...tables }, 'summary') };
+    return summary ? { experiment, summary: unpackSummary(summary) } : { experiment };
   } catch (error) {
     throw new InputError(`The link cannot be opened. ${messageOf(error)}`);
   }

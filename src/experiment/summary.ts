@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { TARGETS, type Target } from '../estimators/catalogue.ts';
+import { clamp } from '../math/arrays.ts';
 import type { Interval } from '../studies/estimate.ts';
 import type { GradientRow, MeanRow, SnrTables } from '../studies/tables.ts';
 import type { Environment } from './result.ts';
@@ -50,7 +51,9 @@ export const DIGITS = 3;
 
 /** The decimal places that show a mean down to the second digit of its standard error. */
 export function decimalsFor({ standardError }: MeanRow): number {
-  return standardError ? Math.max(0, Math.min(8, 1 - Math.floor(Math.log10(standardError)))) : 4;
+  return standardError && standardError > 1e-7
+    ? clamp(1 - Number(standardError.toExponential(1).split('e')[1]), 0, 8)
+    : 4;
 }
 
 /** Rounds a summary to the digits that are shown, so that a link to it is short and reads the same. */
@@ -60,8 +63,12 @@ export function roundSummary(summary: Summary): Summary {
   const each = (pair: Interval | null, round: (value: number) => number): Interval | null =>
     pair && [round(pair[0]), round(pair[1])];
   const roundMean = <Row extends MeanRow>(row: Row): Row => {
-    const standardError = row.standardError && Number(row.standardError.toPrecision(2));
-    return { ...row, standardError, mean: row.mean && fixed(row.mean, decimalsFor({ ...row, standardError })) };
+    const decimals = decimalsFor(row);
+    return {
+      ...row,
+      mean: row.mean && fixed(row.mean, decimals),
+      standardError: row.standardError && fixed(row.standardError, decimals),
+    };
   };
   return {
     ...summary,

@@ -6,13 +6,13 @@ import { CHANNELS, type Channel } from '../estimators/channels.ts';
 import type { Constant, Node } from '../ir/node.ts';
 import { OPERATIONS } from '../ir/operations.ts';
 import { type Dialect, print, printCall } from '../ir/print.ts';
-import { definedNodes, layOutTables, type Statement } from '../ir/schedule.ts';
-import { range } from '../math/arrays.ts';
+import { layOutTables, type Statement } from '../ir/schedule.ts';
 
 /** The slots that `Weights` takes at the start of a state. */
 const WEIGHT_SLOTS = 6;
-/** Running sums past this many are kept in storage, because locals would only spill there. */
-const MOST_LOCAL_SUMS = 1_024;
+// WGSL promises 8 KiB of private memory. These, with a profile's held values, fit in it at four lanes and five channels.
+const MOST_LOCAL_FEATURES = 144;
+const MOST_PRIVATE_DRAWS = 96;
 
 export interface Generated {
   readonly code: string;
@@ -62,9 +62,16 @@ function firstSlot({ featureCount }: Sampler, layout: Layout, channel: Channel):
   return place < 0 ? 0 : WEIGHT_SLOTS + place * featureCount;
 }
 
+/** The room that a sample's draws take. They are made in pairs. */
+function placeDraws({ model }: Sampler): { private: number; scratch: number } {
+  const room = 2 * Math.ceil(model.noise.size / 2);
+  return room <= MOST_PRIVATE_DRAWS ? { private: room, scratch: 0 } : { private: 0, scratch: room };
+}
+
 export function generateSizes(sampler: Sampler, layout: Layout): string {
   const sizes = {
     DRAWS: sampler.model.noise.size,
+    PRIVATE_DRAWS: placeDraws(sampler).private,
     FEATURES: sampler.featureCount,
     SHARED_SIZE: sampler.shared.size,
     EXAMPLE_SIZE: sampler.perExample.size,
@@ -81,9 +88,9 @@ export function generateSizes(sampler: Sampler, layout: Layout): string {
 }
 
 /** Sorts features into those whose sums are locals, and runs of neighbours that are added up in storage by a loop. */
-function placeFeatures(sampler: Sampler, layout: Layout): { local: Feature[]; stored: Feature[] } {
+function placeFeatures(sampler: Sampler): { local: Feature[]; stored: Feature[] } {
   const scalars = sampler.features.filter(({ size }) => size === 1);
-  const local = scalars.slice(0, Math.floor(MOST_LOCAL_SUMS / Math.max(1, layout.channelsFor().length)));
+  const local = scalars.slice(0, MOST_LOCAL_FEATURES);
   const isLocal = new Set(local);
   const stored: Feature[] = [];
   for (const feature of sampler.features.filter((candidate) => !isLocal.has(candidate))) {
@@ -97,27 +104,14 @@ function placeFeatures(sampler: Sampler, layout: Layout): { local: Feature[]; st
 }
 
 /**
- * `weigh`, which leaves a sample's features in private variables and at the start of scratch memory,
+ * `weigh`, which leaves a sample's features in private variables and in scratch memory,
  * and `load_constants`, which reads up to `mostHeld` of the prepared values for it once.
  */
-export function generateWeigh(sampler: Sampler, layout: Layout, mostHeld: number): Generated {
+export function generateWeigh(sampler: Sampler, mostHeld: number): Generated {
   const { noise } = sampler.model;
-  const { local, stored } = placeFeatures(sampler, layout);
+  const { local, stored } = placeFeatures(sampler);
   const localStarts = new Set(local.map(({ start }) => start));
-  const noiseStart = stored.length > 0 ? sampler.featureCount : 0;
-  const indexesNoise = definedNodes(sampler.weigh).some(({ args }) => args[0] === noise && args[1].kind !== 'constant');
-  const pairs = Math.ceil(noise.size / 2);
-  const inLoop = indexesNoise || pairs > 64;
-  const noiseAt = (at: string): string => `scratch[scratch_at(${noiseStart} + ${at})]`;
-  const draws = inLoop
-    ? [
-        `  for (var n = 0; n < ${pairs}; n++) {`,
-        '    let pair = next_noise();',
-        `    ${noiseAt('2 * n')} = pair.first;`,
-        `    ${noiseAt('2 * n + 1')} = pair.second;`,
-        '  }',
-      ]
-    : range(pairs).map((pair) => `  let pair${pair} = next_noise();`);
+  const draws = placeDraws(sampler);
   const known = (at: Node): number => (at as Constant).value;
   const held = new Map<string, string>();
   const hold = (region: Node): [Node, Access] => [
@@ -125,29 +119,34 @@ export function generateWeigh(sampler: Sampler, layout: Layout, mostHeld: number
     (at, text) => {
       const read = regionRead(sampler, region, text) as string;
       if (at.kind === 'constant' && !held.has(read) && held.size < mostHeld) held.set(read, `held${held.size}`);
-      return held.get(read);
+      return held.has(read) ? `Real(${held.get(read)})` : undefined;
     },
   ];
   const arrays = new Map<Node, Access>([
     hold(sampler.shared.input),
     hold(sampler.perExample.input),
-    [noise, (at, text) => (inLoop ? noiseAt(text) : `pair${known(at) >> 1}.${known(at) & 1 ? 'second' : 'first'}`)],
+    [noise, (_, at) => (draws.private > 0 ? `private_draws[${at}]` : `scratch[scratch_at(${at})]`)],
     [sampler.sample, (at) => `sample.${SAMPLE_FIELDS[known(at)]}`],
     [
       sampler.featureValues,
-      (at, text) => (localStarts.has(known(at)) ? `feature${known(at)}` : `scratch[scratch_at(${text})]`),
+      (at, text) =>
+        localStarts.has(known(at)) ? `feature${known(at)}` : `scratch[scratch_at(${draws.scratch} + ${text})]`,
     ],
   ]);
-  const { code, scratch } = printRoutine(sampler.weigh, sampler, arrays, noiseStart + (inLoop ? 2 * pairs : 0));
+  const { code, scratch } = printRoutine(
+    sampler.weigh,
+    sampler,
+    arrays,
+    draws.scratch + (stored.length > 0 ? sampler.featureCount : 0),
+  );
   const lines = [
     ...local.map(({ start }) => `var<private> feature${start}: Real;`),
-    ...[...held.values()].map((name) => `var<private> ${name}: Real;`),
+    ...[...held.values()].map((name) => `var<private> ${name}: f32;`),
     'fn load_constants() {',
-    ...[...held].map(([read, name]) => `  ${name} = ${read};`),
+    ...[...held].map(([read, name]) => `  ${name} = vec4f(${read}).x;`),
     '}',
     'fn weigh() -> Sample {',
     '  var sample: Sample;',
-    ...draws,
     code,
     '  return sample;',
     '}',
@@ -157,7 +156,7 @@ export function generateWeigh(sampler: Sampler, layout: Layout, mostHeld: number
 
 /** `clear_sums`, `add_features` and `store_sums`, for just the channels that each feature is needed in. */
 export function generateSums(sampler: Sampler, layout: Layout): string {
-  const { local, stored } = placeFeatures(sampler, layout);
+  const { local, stored } = placeFeatures(sampler);
   const inState = (channel: Channel, feature: string): string =>
     `states[slot_of(state, SLOT_${channel.toUpperCase()} + ${feature})]`;
   // The w_rest channel reads the w channel's old sum, so the order is reversed.
@@ -196,7 +195,7 @@ export function generateSums(sampler: Sampler, layout: Layout): string {
       ),
       ...stored.flatMap((feature) =>
         eachOf(feature, [
-          'let feature = scratch[scratch_at(i32(n))];',
+          `let feature = scratch[scratch_at(${placeDraws(sampler).scratch} + i32(n))];`,
           ...updates(feature, 'feature', (channel) => inState(channel, 'n')),
         ]),
       ),

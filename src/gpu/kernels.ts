@@ -1,4 +1,5 @@
 import dispatch from '../../shaders/importance/dispatch.wgsl?raw';
+import draws from '../../shaders/importance/draws.wgsl?raw';
 import givenNoise from '../../shaders/importance/given-noise.wgsl?raw';
 import logWeights from '../../shaders/importance/log-weights.wgsl?raw';
 import memory from '../../shaders/importance/memory.wgsl?raw';
@@ -51,13 +52,14 @@ function weighingKernel(
   profile: Profile,
   parts: readonly string[],
 ): KernelSource {
-  const { code, scratch } = generateWeigh(sampler, layout, profile.heldValues);
+  const { code, scratch } = generateWeigh(sampler, profile.heldValues);
   const common = [
     generateSizes(sampler, layout),
     random,
     'seed' in noise ? seededNoise : givenNoise,
     weights,
     memory,
+    draws,
     code,
   ];
   return assemble(label, profile, profile.lanes, [...common, ...parts], scratch);

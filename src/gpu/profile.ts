@@ -17,7 +17,7 @@ export const PROFILES = {
   software: {
     lanes: 4,
     workgroupSize: 16,
-    heldValues: 512,
+    heldValues: 192,
     threadsToFill: 256,
     smallestSlice: 32,
     bufferBytes: 16 * 2 ** 20,

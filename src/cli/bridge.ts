@@ -1,0 +1,24 @@
+import type { Failure, Findings } from '../experiment/remote.ts';
+import type { Evaluation } from '../studies/evaluate.ts';
+
+export interface Methods {
+  readonly run: Findings;
+  readonly evaluate: Evaluation;
+}
+
+export type Outcome<Value> = { readonly value: Value } | { readonly failure: Failure };
+
+/** What web/headless.ts offers to the command. Everything crosses as JSON text, which puppeteer copies fastest. */
+export interface Bridge {
+  /** Whether there is a WebGPU device. */
+  connect(): Promise<boolean>;
+  /** Adds to the input of the next call. One DevTools message cannot hold a large data set. */
+  receive(piece: string): void;
+  /** Resolves to an `Outcome`. */
+  call(method: keyof Methods): Promise<string>;
+}
+
+export interface BridgeWindow {
+  bridge: Bridge;
+  reportSnapshot(findings: string): Promise<void>;
+}

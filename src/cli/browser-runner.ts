@@ -1,0 +1,70 @@
+import { once } from 'node:events';
+import type { Browser, Page } from 'puppeteer-core';
+import { errorOf, withExperiment } from '../experiment/remote.ts';
+import type { BridgeWindow, Methods, Outcome } from './bridge.ts';
+import { launchChrome } from './chrome.ts';
+import type { Runner } from './runner.ts';
+import { serveSite } from './serve.ts';
+
+declare const window: BridgeWindow;
+
+const PIECE_LENGTH = 8_000_000;
+const ADAPTER_MILLISECONDS = 30_000;
+
+async function rejectOnAbort(signal: AbortSignal): Promise<never> {
+  if (!signal.aborted) await once(signal, 'abort');
+  throw signal.reason;
+}
+
+async function call<Method extends keyof Methods>(
+  page: Page,
+  method: Method,
+  input: unknown,
+): Promise<Methods[Method]> {
+  const text = JSON.stringify(input);
+  for (let start = 0; start < text.length; start += PIECE_LENGTH) {
+    await page.evaluate((piece) => window.bridge.receive(piece), text.slice(start, start + PIECE_LENGTH));
+  }
+  const outcome: Outcome<Methods[Method]> = JSON.parse(
+    await page.evaluate((name) => window.bridge.call(name), method as keyof Methods),
+  );
+  if ('failure' in outcome) throw errorOf(outcome.failure);
+  return outcome.value;
+}
+
+/** Reaches WebGPU through the built site's headless page. Fails if there is no browser or no adapter. */
+export async function openBrowserRunner(): Promise<Runner> {
+  const { server, url } = await serveSite(0);
+  let browser: Browser | undefined;
+  const close = async (): Promise<void> => {
+    await browser?.close();
+    server.close();
+  };
+  try {
+    browser = await launchChrome();
+    const [page] = await browser.pages();
+    const crashed = new AbortController();
+    page.on('error', () => crashed.abort(new Error('Chrome crashed, perhaps for lack of memory. Try --backend cpu.')));
+    let onFindings = (_: string): void => {};
+    await page.exposeFunction('reportSnapshot', (findings: string) => onFindings(findings));
+    await page.goto(`${url}headless.html`);
+    const connecting = page.evaluate(() => window.bridge.connect());
+    const isConnected = await Promise.race([
+      connecting,
+      rejectOnAbort(AbortSignal.timeout(ADAPTER_MILLISECONDS)).catch(() => false),
+    ]);
+    if (!isConnected) throw new Error('Chrome has no WebGPU adapter.');
+    return {
+      run: async (experiment, { signal, onSnapshot }) => {
+        onFindings = (findings) => onSnapshot?.(withExperiment(JSON.parse(findings), experiment));
+        const interruptions = [crashed.signal, ...(signal ? [signal] : [])].map(rejectOnAbort);
+        return withExperiment(await Promise.race([call(page, 'run', experiment), ...interruptions]), experiment);
+      },
+      evaluate: (evaluationCase) => call(page, 'evaluate', evaluationCase),
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,73 @@
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import { InputError, suggest } from '../errors.ts';
+import { openLink, type Shared } from '../experiment/link.ts';
+import { type EvaluationCase, parseEvaluationCase, parseExperiment } from '../experiment/schema.ts';
+import { summarySchema } from '../experiment/summary.ts';
+import { isRecord, refuseNewerVersion, validate } from '../experiment/validate.ts';
+import { PRESETS, presetExperiment } from '../presets/index.ts';
+import { readJson, readText } from './files.ts';
+
+/** Puts the name of a file or a case in front of any fault that `work` finds in the input. */
+export async function within<Found>(where: string | undefined, work: () => Found | Promise<Found>): Promise<Found> {
+  try {
+    return await work();
+  } catch (error) {
+    throw where && error instanceof InputError ? new InputError(`${where}: ${error.message}`) : error;
+  }
+}
+
+/** Replaces each path in an experiment or a case with what the file holds. Paths are relative to `file`. */
+async function inlineFiles(input: unknown, file: string): Promise<unknown> {
+  if (!isRecord(input)) return input;
+  const beside = (path: string): string => (isAbsolute(path) ? path : join(dirname(file), path));
+  const inlined = { ...input };
+  if (isRecord(input.model) && typeof input.model.file === 'string') {
+    const { file: path, ...rest } = input.model;
+    if ('source' in rest) throw new InputError('model: give "source" or "file", not both.');
+    inlined.model = { ...rest, source: await readText(beside(path)) };
+  }
+  for (const field of ['data', 'examples', 'values']) {
+    const path = input[field];
+    if (typeof path !== 'string') continue;
+    if (/\.[ct]sv$/i.test(path))
+      throw new InputError(`${field}: CSV files are not supported. Give ${path} in Stan's JSON format.`);
+    inlined[field] = await readJson(beside(path));
+    if (!isRecord(inlined[field])) throw new InputError(`${field}: ${path} should hold an object of values by name.`);
+  }
+  return inlined;
+}
+
+/** Reads an experiment file, a result file, a link or a preset's id. `file` is set when it was a file. */
+export async function loadExperiment(name: string): Promise<Shared & { readonly file?: string }> {
+  const ids = PRESETS.map(({ id }) => id);
+  if (ids.includes(name)) return { experiment: presetExperiment(name) };
+  if (!existsSync(name)) {
+    if (/^https?:|#|^v\d+\.[\w-]{16}/.test(name)) return openLink(name);
+    if (!/[./\\]/.test(name)) throw new InputError(`There is no file or preset "${name}".${suggest(name, ids)}`);
+  }
+  const json = await readJson(name);
+  return within(name, async () => {
+    if (!isRecord(json) || !('experiment' in json))
+      return { file: name, experiment: parseExperiment(await inlineFiles(json, name)) };
+    // A result is self-contained, so one from someone else cannot make the lab read a local file.
+    refuseNewerVersion(json, 'result');
+    return {
+      file: name,
+      experiment: parseExperiment(json.experiment),
+      summary: validate(summarySchema, json, 'result'),
+    };
+  });
+}
+
+/** The cases in a file, each with how to name it in a message. */
+export async function loadCases(file: string): Promise<{ isList: boolean; cases: [where: string, EvaluationCase][] }> {
+  const json = await readJson(file);
+  const isList = Array.isArray(json);
+  const cases: [string, EvaluationCase][] = [];
+  for (const [place, entry] of (isList ? json : [json]).entries()) {
+    const where = isList ? `${file}, case ${place + 1}` : file;
+    cases.push([where, await within(where, async () => parseEvaluationCase(await inlineFiles(entry, file)))]);
+  }
+  return { isList, cases };
+}

@@ -1,0 +1,114 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { version } from '../../package.json';
+import { InputError, messageOf } from '../errors.ts';
+import { createLink, DEFAULT_PAGE } from '../experiment/link.ts';
+import { PRESETS, presetExperiment } from '../presets/index.ts';
+import type { Evaluation } from '../studies/evaluate.ts';
+import { loadCases, loadExperiment, within } from './load.ts';
+import { printable } from './report.ts';
+import { runCommand } from './run-command.ts';
+import { BACKENDS, type BackendChoice, withRunner } from './runner.ts';
+import { serveSite } from './serve.ts';
+
+const BAD_INPUT = 2;
+const LARGEST_PORT = 65_535;
+
+function wholeNumber(text: string): number {
+  const value = text.trim() === '' ? Number.NaN : Number(text);
+  if (!Number.isInteger(value) || value < 0) throw new InvalidArgumentError('Expected a whole number.');
+  return value;
+}
+
+function backendOption(): Option {
+  return new Option('--backend <name>', 'webgpu is headless Chrome; auto falls back to the CPU')
+    .choices(BACKENDS)
+    .default('auto');
+}
+
+async function evaluateCommand(file: string, { backend }: { backend: BackendChoice }): Promise<void> {
+  const { isList, cases } = await loadCases(file);
+  const evaluations: Evaluation[] = [];
+  await withRunner(backend, async (runner) => {
+    for (const [where, evaluationCase] of cases)
+      evaluations.push(await within(where, () => runner.evaluate(evaluationCase)));
+  });
+  console.log(JSON.stringify(isList ? evaluations : evaluations[0]));
+}
+
+function presetsCommand(id: string | undefined, { json }: { json?: boolean }): void {
+  if (id !== undefined) console.log(JSON.stringify(presetExperiment(id)));
+  else if (json) console.log(JSON.stringify(PRESETS));
+  else
+    console.log(
+      PRESETS.map(
+        (preset) => `${preset.id}: ${preset.title}\n${preset.description.replace(/(.{1,96})(?: |$)/g, '  $1\n')}`,
+      )
+        .join('\n')
+        .trimEnd(),
+    );
+}
+
+async function serveCommand({ port }: { port: number }): Promise<void> {
+  if (port > LARGEST_PORT) throw new InputError(`--port: the limit is ${LARGEST_PORT}.`);
+  console.log(`Estimator Lab is at ${(await serveSite(port)).url}`);
+}
+
+const program = new Command('estimator-lab')
+  .description('Compare the gradient estimators of variational inference.')
+  .version(version)
+  .exitOverride();
+
+program
+  .command('run')
+  .description('measure SNR against K, and print the tables')
+  .argument('<experiment>', "an experiment or result file, a preset's id, or a link")
+  .addOption(backendOption())
+  .option('--json', 'print the result as JSON, in place of the tables')
+  .option('--out <file>', 'save the result as JSON')
+  .option('--K <list>', 'override K: 1,5,50 or 1..1024 for doublings')
+  .option('--estimators <ids>', 'override the estimators: iwae,dreg')
+  .option('--replicates <count>', 'override the number of replicates', wholeNumber)
+  .option('--seed <number>', 'override the seed', wholeNumber)
+  .action(runCommand);
+
+program
+  .command('evaluate')
+  .description("print each estimator's gradient for given noise, as JSON")
+  .argument('<file>', 'a case, or an array of cases')
+  .addOption(backendOption())
+  .option('--json', 'the output is always JSON')
+  .action(evaluateCommand);
+
+program
+  .command('link')
+  .description('print a link that opens an experiment or a result')
+  .argument('<experiment>', "an experiment or result file, or a preset's id")
+  .option('--page <url>', 'where the page is served', DEFAULT_PAGE)
+  .action(async (name: string, { page }: { page: string }) =>
+    console.log(await createLink(await loadExperiment(name), page)),
+  );
+
+program
+  .command('presets')
+  .description('list the presets, or print one as an experiment file')
+  .argument('[id]')
+  .option('--json', 'list them as JSON')
+  .action(presetsCommand);
+
+program
+  .command('serve')
+  .description('serve the page on 127.0.0.1')
+  .option('--port <number>', '0 picks a free one', wholeNumber, Number(new URL(DEFAULT_PAGE).port))
+  .action(serveCommand);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : BAD_INPUT;
+  } else {
+    console.error(printable(messageOf(error)));
+    process.exitCode = error instanceof InputError ? BAD_INPUT : 1;
+  }
+}

@@ -1,0 +1,41 @@
+import { messageOf } from '../errors.ts';
+import type { Result } from '../experiment/result.ts';
+import { evaluate, type RunOptions, run } from '../experiment/run.ts';
+import type { EvaluationCase, Experiment } from '../experiment/schema.ts';
+import type { Evaluation } from '../studies/evaluate.ts';
+
+export const BACKENDS = ['auto', 'webgpu', 'cpu'] as const;
+export type BackendChoice = (typeof BACKENDS)[number];
+
+/** The library, in this process or in a browser. */
+export interface Runner {
+  run(experiment: Experiment, options: Pick<RunOptions, 'signal' | 'onSnapshot'>): Promise<Result>;
+  evaluate(evaluationCase: EvaluationCase): Promise<Evaluation>;
+  close(): Promise<void>;
+}
+
+const IN_PROCESS: Runner = { run, evaluate, close: async () => {} };
+
+async function openRunner(choice: BackendChoice): Promise<Runner> {
+  if (choice === 'cpu') return IN_PROCESS;
+  try {
+    // Loading puppeteer takes longer than many whole commands.
+    return await (await import('./browser-runner.ts')).openBrowserRunner();
+  } catch (error) {
+    if (choice === 'webgpu') throw error;
+    console.error(`${messageOf(error).split('\n')[0]} Running on the CPU instead.`);
+    return IN_PROCESS;
+  }
+}
+
+export async function withRunner<Found>(
+  choice: BackendChoice,
+  work: (runner: Runner) => Promise<Found>,
+): Promise<Found> {
+  const runner = await openRunner(choice);
+  try {
+    return await work(runner);
+  } finally {
+    await runner.close();
+  }
+}

@@ -1,0 +1,48 @@
+import { range } from '../../src/math/arrays.ts';
+import type { ChartSpec } from './chart-spec.ts';
+
+const SUPERSCRIPTS = '⁰¹²³⁴⁵⁶⁷⁸⁹';
+
+/** The span of the values, with a little room at each end. */
+export function paddedRange(values: readonly number[], isLog: boolean, room: number): [number, number] {
+  const scaled = isLog ? values.filter((value) => value > 0).map(Math.log10) : values;
+  const [low, high] = scaled.length > 0 ? [Math.min(...scaled), Math.max(...scaled)] : [0, 1];
+  const pad = room * (high - low) || (isLog ? 0.3 : 0.5);
+  return isLog ? [10 ** (low - pad), 10 ** (high + pad)] : [low - pad, high + pad];
+}
+
+/** Every value that the y axis has to show. A band that plunges toward zero is cut off, and does not flatten the rest. */
+export function valuesOf({ curves, logY }: ChartSpec): number[] {
+  return curves.flatMap(({ points }) =>
+    points.flatMap(({ y, interval }) => {
+      if (y === null) return interval ? [interval[1]] : [];
+      return interval ? [logY ? Math.max(interval[0], y / 3) : interval[0], interval[1]] : [y];
+    }),
+  );
+}
+
+/** At most `most` of the values, evenly thinned. */
+export function thinned(values: readonly number[], most: number): number[] {
+  const step = Math.ceil(values.length / Math.max(1, most));
+  return values.filter((_, n) => n % step === 0);
+}
+
+export function logTicks(low: number, high: number, most: number): number[] {
+  const first = Math.floor(Math.log10(low));
+  const decades = range(Math.ceil(Math.log10(high)) - first + 1).map((n) => first + n);
+  const ticks = (leading: readonly number[]): number[] =>
+    decades
+      .flatMap((decade) => leading.map((digit) => Number(`${digit}e${decade}`)))
+      .filter((tick) => tick >= low && tick <= high);
+  const choices = [[1], [1, 2, 5], [1, 1.2, 1.5, 2, 3, 4, 5, 6, 8]].map(ticks);
+  return thinned(choices.find((found) => found.length >= 3) ?? choices[2], most);
+}
+
+export function formatTick(value: number): string {
+  if (value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e4)) return `${Number(value.toPrecision(8))}`;
+  const [digits, exponent] = value.toExponential().split('e');
+  const power = `10${String(Number(exponent))
+    .replace('-', '⁻')
+    .replace(/\d/g, (digit) => SUPERSCRIPTS[Number(digit)])}`;
+  return digits === '1' ? power : `${digits}×${power}`;
+}

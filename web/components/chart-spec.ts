@@ -1,0 +1,25 @@
+import type { Interval } from '../../src/studies/estimate.ts';
+import type { Pen } from './pens.ts';
+
+export interface Point {
+  readonly x: number;
+  /** Null with an interval means that only its upper end is known. */
+  readonly y: number | null;
+  readonly interval: Interval | null;
+  /** For the hover readout. */
+  readonly text: string;
+}
+
+export interface Curve {
+  readonly label: string;
+  readonly pen: Pen;
+  readonly points: readonly Point[];
+}
+
+export interface ChartSpec {
+  readonly description: string;
+  readonly xLabel: string;
+  readonly xs: readonly number[];
+  readonly logY: boolean;
+  readonly curves: readonly Curve[];
+}

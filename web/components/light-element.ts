@@ -1,0 +1,12 @@
+import { LitElement } from 'lit';
+
+/** Renders without a shadow root, so that one stylesheet serves the page and uPlot alike. */
+export class LightElement extends LitElement {
+  protected override createRenderRoot(): HTMLElement {
+    return this;
+  }
+
+  protected emit<Detail>(name: string, detail?: Detail): void {
+    this.dispatchEvent(new CustomEvent(name, { detail, bubbles: true }));
+  }
+}

@@ -1,0 +1,41 @@
+import { html, svg, type TemplateResult } from 'lit';
+import { CATALOGUE } from '../../src/estimators/catalogue.ts';
+import type { EstimatorChoice } from '../../src/estimators/estimator.ts';
+
+/** How a line is drawn. The colour is the name of a CSS variable, so that it follows the light or dark theme. */
+export interface Pen {
+  readonly colour: string;
+  readonly dash: readonly number[];
+}
+
+const COLOURS = 8;
+const DASHES = [[], [7, 4], [2, 3], [9, 3, 2, 3], [12, 4]];
+
+export function pen(colour: number, dash = 0): Pen {
+  return { colour: `--pen-${colour % COLOURS}`, dash: DASHES[dash % DASHES.length] };
+}
+
+export function idOf(choice: EstimatorChoice): string {
+  return typeof choice === 'string' ? choice : choice.id;
+}
+
+export function labelOf(choice: EstimatorChoice): string {
+  return typeof choice === 'string' ? choice : (choice.label ?? choice.id);
+}
+
+/** An estimator has the same pen everywhere. A second use of it in one experiment gets another dash. */
+export function penOf(choice: EstimatorChoice, among: readonly EstimatorChoice[]): Pen {
+  const place = Object.keys(CATALOGUE).indexOf(idOf(choice));
+  const repeat = Math.max(0, among.filter((other) => idOf(other) === idOf(choice)).indexOf(choice));
+  return pen(place, (place % 3) + repeat);
+}
+
+/** The user's label, else the estimator's name. */
+export function nameOf(choice: EstimatorChoice): string {
+  return (typeof choice === 'string' ? undefined : choice.label) ?? CATALOGUE[idOf(choice)].name;
+}
+
+export function swatch({ colour, dash }: Pen): TemplateResult {
+  const line = svg`<line x1="0" y1="4" x2="26" y2="4" stroke="var(${colour})" stroke-width="2.5" stroke-dasharray=${dash.join(' ')} />`;
+  return html`<svg class="swatch" width="26" height="8" aria-hidden="true">${line}</svg>`;
+}

@@ -1,0 +1,121 @@
+import type { ReactiveControllerHost } from 'lit';
+import { messageOf } from '../src/errors.ts';
+import { openLink } from '../src/experiment/link.ts';
+import { type Experiment, parseExperiment } from '../src/experiment/schema.ts';
+import { reproduces, type Summary } from '../src/experiment/summary.ts';
+import { PRESETS, presetExperiment, presetOf } from '../src/presets/index.ts';
+import type { Preset } from '../src/presets/preset.ts';
+import type { Reply, Request } from './worker/protocol.ts';
+
+export type Status = 'ready' | 'running' | 'finished' | 'stopped' | 'failed' | 'reported';
+
+/** A link starts work unasked only on a preset's problem, and only up to this many samples: a few seconds. */
+const MOST_UNASKED_SAMPLES = 2 ** 24;
+
+/** The experiment on the page and what is known about it. The summary is always of that experiment. */
+export class Session {
+  experiment: Experiment = presetExperiment(PRESETS[0].id);
+  preset?: Preset = PRESETS[0];
+  summary?: Summary;
+  status: Status = 'ready';
+  seconds?: number;
+  problem?: string;
+  /** Set when a reported result has been rerun. */
+  reproduced?: boolean;
+  private reported?: Summary;
+  /** Replies to any earlier request are stale. */
+  private requestId = 0;
+  private readonly worker = new Worker(new URL('./worker/worker.ts', import.meta.url), { type: 'module' });
+
+  constructor(private readonly host: ReactiveControllerHost) {
+    this.worker.addEventListener('message', ({ data }: MessageEvent<Reply>) => this.receive(data));
+    this.worker.addEventListener('error', () =>
+      this.set({ status: 'failed', problem: 'The worker could not start. Reload the page.' }),
+    );
+  }
+
+  /** Opens the link in a fragment, or runs the first preset if it is empty. */
+  async open(fragment: string): Promise<void> {
+    if (fragment.length <= 1) return this.choosePreset(PRESETS[0].id);
+    this.stop();
+    const id = this.requestId;
+    try {
+      const { experiment, summary } = await openLink(fragment);
+      if (id !== this.requestId) return;
+      this.show(experiment, presetOf(experiment), summary);
+      const samples =
+        experiment.replicates *
+        Math.max(...experiment.K) *
+        (experiment.batchSize ?? (experiment.examples ? Infinity : 1));
+      if (!summary && this.preset && samples <= MOST_UNASKED_SAMPLES) this.run();
+    } catch (error) {
+      if (id === this.requestId) this.set({ status: 'failed', summary: undefined, problem: messageOf(error) });
+    }
+  }
+
+  choosePreset(id: string): void {
+    this.show(
+      presetExperiment(id),
+      PRESETS.find((preset) => preset.id === id),
+    );
+    this.run();
+  }
+
+  /** Reruns with some fields changed. If they are not valid, it says why and keeps what it had. */
+  change(changes: () => Partial<Experiment>): void {
+    try {
+      this.show(parseExperiment({ ...this.experiment, ...changes() }), this.preset);
+      this.run();
+    } catch (error) {
+      this.set({ problem: messageOf(error) });
+    }
+  }
+
+  run(): void {
+    this.send(this.experiment);
+    this.set({ status: 'running', summary: undefined, problem: undefined, reproduced: undefined, seconds: undefined });
+  }
+
+  stop(): void {
+    this.send();
+    if (this.status === 'running') this.set({ status: 'stopped' });
+  }
+
+  report(problem: string): void {
+    this.set({ problem });
+  }
+
+  private show(experiment: Experiment, preset?: Preset, summary?: Summary): void {
+    this.reported = summary;
+    this.set({
+      experiment,
+      preset,
+      summary,
+      status: summary ? 'reported' : 'ready',
+      problem: undefined,
+      reproduced: undefined,
+    });
+  }
+
+  private send(experiment?: Experiment): void {
+    this.worker.postMessage({ id: ++this.requestId, experiment } satisfies Request);
+  }
+
+  private receive(reply: Reply): void {
+    if (reply.id !== this.requestId) return;
+    if ('failure' in reply) {
+      this.set({ status: 'failed', problem: reply.failure.message });
+      return;
+    }
+    const summary = reply.findings;
+    const isFinal = summary.replicates === this.experiment.replicates;
+    const reproduced =
+      this.reported?.replicates === summary.replicates && isFinal ? reproduces(summary, this.reported) : undefined;
+    this.set({ summary, status: isFinal ? 'finished' : 'running', seconds: summary.timing.seconds, reproduced });
+  }
+
+  private set(changes: Partial<Session>): void {
+    Object.assign(this, changes);
+    this.host.requestUpdate();
+  }
+}

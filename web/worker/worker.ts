@@ -1,0 +1,36 @@
+import { failureOf, findingsOf } from '../../src/experiment/remote.ts';
+import { type Result, requestDevice, run } from '../../src/index.ts';
+import type { Reply, Request } from './protocol.ts';
+
+let connection: Promise<GPUDevice | undefined> | undefined;
+let running = new AbortController();
+
+/** Nothing where there is no WebGPU, and the work then runs on the CPU. A lost device is replaced for the next run. */
+function connect(): Promise<GPUDevice | undefined> {
+  connection ??= requestDevice(navigator.gpu).then(
+    (device) => {
+      device?.lost.then(() => {
+        connection = undefined;
+      });
+      return device;
+    },
+    () => undefined,
+  );
+  return connection;
+}
+
+self.addEventListener('message', async ({ data: { id, experiment } }: MessageEvent<Request>) => {
+  running.abort();
+  if (!experiment) return;
+  running = new AbortController();
+  const { signal } = running;
+  const reply = (message: Reply): void => self.postMessage(message);
+  const report = (result: Result): void => reply({ id, findings: findingsOf(result) });
+  try {
+    const device = await connect();
+    signal.throwIfAborted();
+    report(await run(experiment, { device, signal, onSnapshot: report }));
+  } catch (error) {
+    if (!signal.aborted) reply({ id, failure: failureOf(error) });
+  }
+});
