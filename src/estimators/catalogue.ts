@@ -53,7 +53,7 @@ export const CATALOGUE: Readonly<Record<string, EstimatorRecord>> = {
   },
   reparam: {
     ...FOR_ELBO,
-    name: 'Reparameterised',
+    name: 'Reparam',
     summary: 'Follows the slope of the log weight through each sample.',
     citation: 'Kingma and Welling 2014',
     path: '1 / K',
@@ -62,7 +62,7 @@ export const CATALOGUE: Readonly<Record<string, EstimatorRecord>> = {
   },
   'reparam-stl': {
     ...FOR_ELBO,
-    name: 'Path-only ELBO',
+    name: 'Reparam-STL',
     summary: 'The reparameterised gradient without its score term, whose mean is zero.',
     citation: 'Roeder, Wu and Duvenaud 2017',
     path: '1 / K',

@@ -1,12 +1,15 @@
 import { createServer } from 'vite';
 import { launchChrome } from '../../src/cli/chrome.ts';
 
+/** Lets jax-js use threads for Wasm in the benchmark. */
+const ISOLATION = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
+
 /** Opens a page of the source tree in headless Chrome. */
 export async function openSourcePage(path = 'test/support/harness.html') {
   const server = await createServer({
     configFile: false,
     logLevel: 'error',
-    server: { host: '127.0.0.1', port: 0, hmr: false, watch: null },
+    server: { host: '127.0.0.1', port: 0, hmr: false, watch: null, headers: ISOLATION },
     // Finding a dependency late would reload the page in the middle of a test.
     optimizeDeps: { noDiscovery: true },
   });

@@ -63,7 +63,7 @@ export class LabChart extends LightElement {
       ({ label, pen, points }) =>
         html`<tr><td>${swatch(pen)} ${label}</td><td>${points.find((point) => point.x === x)?.text}</td></tr>`,
     );
-    return html`<table class="readout ${xs.indexOf(x) < xs.length / 2 ? 'right' : 'left'}">
+    return html`<table class="readout">
       <caption>${xLabel} = ${x}</caption><tbody>${rows}</tbody>
     </table>`;
   }

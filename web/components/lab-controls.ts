@@ -50,7 +50,7 @@ export class LabControls extends LightElement {
         ${this.field('replicates', 'Replicates', replicates, (event) => ({ replicates: numberOf(event) }))}
         ${this.field('seed', 'Seed', seed, (event) => ({ seed: numberOf(event) }))}
       </div>
-      <h2>Estimators, by what they aim at</h2>
+      <h2>Estimators, by target</h2>
       <div class="estimators">${groups}</div>
     `;
   }

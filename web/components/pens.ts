@@ -11,6 +11,9 @@ export interface Pen {
 const COLOURS = 8;
 const DASHES = [[], [7, 4], [2, 3], [9, 3, 2, 3], [12, 4]];
 
+/** Neighbouring colours differ in dash too, and the pair that matters most, IWAE and DReG, are solid. */
+const FIRST_DASHES = [3, 1, 2, 0, 1, 0, 2, 3];
+
 export function pen(colour: number, dash = 0): Pen {
   return { colour: `--pen-${colour % COLOURS}`, dash: DASHES[dash % DASHES.length] };
 }
@@ -27,7 +30,7 @@ export function labelOf(choice: EstimatorChoice): string {
 export function penOf(choice: EstimatorChoice, among: readonly EstimatorChoice[]): Pen {
   const place = Object.keys(CATALOGUE).indexOf(idOf(choice));
   const repeat = Math.max(0, among.filter((other) => idOf(other) === idOf(choice)).indexOf(choice));
-  return pen(place, (place % 3) + repeat);
+  return pen(place, FIRST_DASHES[place % COLOURS] + Math.floor(place / COLOURS) + repeat);
 }
 
 /** The user's label, else the estimator's name. */

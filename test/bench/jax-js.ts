@@ -1,0 +1,73 @@
+// The Gaussian job in jax-js, with derivatives by hand. Runs in the browser.
+import { defaultDevice, init, jit, nn, numpy as np, random } from '@jax-js/jax';
+
+/** Two ways to add samples up, since neither is the faster on every device. Each gives [chunk, 3, columns]. */
+const CONTRACTIONS = {
+  matmul: (weights, values) => np.matmul(np.stack(weights, 1), values),
+  sums: (weights, values) => {
+    const sums = weights.map((weight) => np.expandDims(weight, 2).mul(values.ref).sum(1));
+    values.dispose();
+    return np.stack(sums, 1);
+  },
+};
+
+function build({ K, mean: { length: D }, logStd }, chunk, contract) {
+  const constant = logStd.reduce((total, value) => total + value - 0.5 * Math.log(2 * Math.PI), 0);
+  // Drawn in a step of its own, so that fusion cannot repeat the draw in each kernel that reads it.
+  const draw = jit((key) => random.normal(key, [chunk, K, D]));
+  const moments = jit((eps, mu, x, mean, std) => {
+    const z = eps.ref.mul(std.ref).add(mean);
+    const fromPrior = z.ref.sub(mu);
+    const toData = x.sub(z);
+    const logW = np
+      .square(eps.ref)
+      .sub(np.square(fromPrior.ref))
+      .sub(np.square(toData.ref))
+      .sum(2)
+      .mul(0.5)
+      .add(constant);
+    const w = nn.softmax(logW.ref, 1);
+    const flat = np.full([chunk, K], 1 / K);
+    const scaled = eps.ref.div(std.ref);
+    const u = toData.sub(fromPrior).add(scaled.ref);
+    const path = contract([flat.ref, w.ref, np.square(w.ref)], np.concatenate([u.ref, u.mul(eps.ref).mul(std)], 2));
+    const score = contract([flat, w, logW.div(K)], np.concatenate([scaled, np.square(eps).sub(1)], 2));
+    const [pathFlat, pathW, pathSquared] = np.split(path, 3, 1);
+    const [scoreFlat, scoreW, scoreLog] = np.split(score, 3, 1);
+    const gradients = np.concatenate(
+      [scoreLog, pathFlat.sub(scoreFlat), pathW.ref.sub(scoreW.ref), pathW, pathSquared, scoreW],
+      1,
+    );
+    return [gradients.ref.mean(0), np.var_(gradients, 0)];
+  });
+  return (key, constants) => moments(draw(key), ...constants.map((array) => array.ref));
+}
+
+async function timed(job, device, step, chunk) {
+  defaultDevice(device);
+  const started = performance.now();
+  const constants = [job.mu, job.x, job.mean, job.logStd.map(Math.exp)].map((values) => np.array(values));
+  const parts = [...random.split(random.key(1), job.replicates / chunk)].map((key) => step(key, constants));
+  const [means, variances] = [0, 1].map((n) => np.stack(parts.map((part) => part[n])));
+  const [mean, variance] = await Promise.all([
+    means.ref.mean(0).jsAsync(),
+    variances.mean(0).add(np.var_(means, 0)).jsAsync(),
+  ]);
+  for (const array of constants) array.dispose();
+  return { seconds: (performance.now() - started) / 1000, mean, variance };
+}
+
+/** Finds the fastest way to run the job on a device, and returns a function that runs it that way. */
+export async function tune(job, device) {
+  if (!(await init(device)).includes(device)) throw new Error(`jax-js has no ${device} device.`);
+  const candidates = [];
+  for (const [name, contract] of Object.entries(CONTRACTIONS)) {
+    for (const chunk of [64, 256, 1024]) {
+      const step = build(job, chunk, contract);
+      await timed({ ...job, replicates: chunk }, device, step, chunk);
+      const { seconds } = await timed({ ...job, replicates: 1024 }, device, step, chunk);
+      candidates.push({ seconds, setting: `${name}, chunks of ${chunk}`, run: () => timed(job, device, step, chunk) });
+    }
+  }
+  return candidates.sort((a, b) => a.seconds - b.seconds)[0];
+}
