@@ -13,7 +13,7 @@ import {
   positions,
   Source,
 } from '../ir/node.ts';
-import { PolynomialSplitter } from '../ir/polynomial.ts';
+import { isUnivariate, PolynomialSplitter } from '../ir/polynomial.ts';
 import { type Adjoint, reverse } from '../ir/reverse.ts';
 import { layOutTables, type Output, type Statement, schedule, work } from '../ir/schedule.ts';
 import type { Check } from '../lang/scope.ts';
@@ -116,8 +116,9 @@ export function buildSampler(model: Model): Sampler {
 
   /** The weighted sum of an adjoint over samples, from sums of features. Gaussian terms share 1, ε and ε². */
   function summed(adjoint: Node, roles: readonly Role[]): Node {
-    const { constant, draws, remainder } = splitter.split(adjoint);
-    if (draws.size > 1 || !isConstant(remainder, 0)) return sumOf(adjoint, roles);
+    const polynomial = splitter.split(adjoint);
+    if (!isUnivariate(polynomial)) return sumOf(adjoint, roles);
+    const { constant, draws } = polynomial;
     const terms = [...draws].flatMap(([draw, [linear, quadratic]]) => [
       [linear, draw],
       [quadratic, g.square(draw)],

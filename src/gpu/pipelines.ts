@@ -28,6 +28,9 @@ export async function checked<Made>(device: GPUDevice, what: string, work: () =>
     errors = Promise.all(filters.map(() => device.popErrorScope()));
   }
   const error = (await errors).find(Boolean);
+  // A lost device reports no errors. It only stops doing the work.
+  const loss = await Promise.race([device.lost, undefined]);
+  if (loss) throw new Error(`The GPU device was lost. ${loss.message}`);
   if (error) throw new Error(`WebGPU failed to ${what}: ${error.message}`);
   return made;
 }

@@ -4,25 +4,55 @@
 import type { Graph } from './graph.ts';
 import { type Index, type Input, isConstant, isNoisy, type Node, postOrder } from './node.ts';
 
-/** constant + Σ (linear ε + quadratic ε²) + remainder. Only the draws ε and the remainder depend on the noise. */
+/** Σ (linear ε + quadratic ε²) over some draws ε. The coefficients do not depend on the noise. */
+type Draws = ReadonlyMap<Node, readonly [linear: Node, quadratic: Node]>;
+
+/** The sum of these four parts. */
 export interface Polynomial {
   readonly constant: Node;
-  readonly draws: ReadonlyMap<Node, readonly [linear: Node, quadratic: Node]>;
+  readonly draws: Draws;
+  /** Draws that are summed over a loop. They are kept apart so that log p's can cancel against log q's. */
+  readonly looped: ReadonlyMap<Index, Draws>;
   readonly remainder: Node;
 }
 
 const LINEAR_OPERATIONS = new Set(['add', 'subtract', 'negate', 'multiply', 'divide']);
 
+function mapValues<Key, From, To>(map: ReadonlyMap<Key, From>, change: (value: From) => To): Map<Key, To> {
+  return new Map([...map].map(([key, value]) => [key, change(value)]));
+}
+
+function merged<Key, Value>(
+  a: ReadonlyMap<Key, Value>,
+  b: ReadonlyMap<Key, Value>,
+  both: (a: Value, b: Value) => Value,
+): ReadonlyMap<Key, Value> {
+  if (b.size === 0) return a;
+  return new Map([
+    ...a,
+    ...[...b].map(([key, value]): [Key, Value] => [key, a.has(key) ? both(a.get(key) as Value, value) : value]),
+  ]);
+}
+
+function mapCoefficients(draws: Draws, change: (coefficient: Node) => Node): Draws {
+  return mapValues(draws, ([linear, quadratic]) => [change(linear), change(quadratic)] as const);
+}
+
+/** Whether a polynomial is in at most one draw, with nothing left over. */
+export function isUnivariate({ draws, looped, remainder }: Polynomial): boolean {
+  return draws.size <= 1 && looped.size === 0 && isConstant(remainder, 0);
+}
+
 /** Splits expressions into their polynomial part in `noise` and the rest. */
 export class PolynomialSplitter {
   private readonly known = new Map<Node, Polynomial>();
-  private readonly zero: Node;
+  private readonly empty: Polynomial;
 
   constructor(
     private readonly g: Graph,
     private readonly noise: Input,
   ) {
-    this.zero = g.real(0);
+    this.empty = { constant: g.real(0), draws: new Map(), looped: new Map(), remainder: g.real(0) };
   }
 
   split(root: Node): Polynomial {
@@ -37,10 +67,11 @@ export class PolynomialSplitter {
   }
 
   /** The polynomial without its constant. */
-  noisyPart({ draws, remainder }: Omit<Polynomial, 'constant'>): Node {
+  noisyPart({ draws, looped, remainder }: Polynomial): Node {
     const { g } = this;
-    const terms = [...draws].map(([draw, [linear, quadratic]]) => g.mul(draw, g.add(linear, g.mul(quadratic, draw))));
-    return g.total([...terms, remainder]);
+    const total = (terms: Draws): Node =>
+      g.total([...terms].map(([draw, [linear, quadratic]]) => g.mul(draw, g.add(linear, g.mul(quadratic, draw)))));
+    return g.total([total(draws), ...[...looped].map(([index, terms]) => g.loopSum(index, total(terms))), remainder]);
   }
 
   private formOf(node: Node): Polynomial {
@@ -48,11 +79,15 @@ export class PolynomialSplitter {
   }
 
   private leaf(node: Node): Polynomial {
-    const { zero } = this;
-    const empty: Polynomial = { constant: zero, draws: new Map(), remainder: zero };
+    const { g, empty } = this;
     if (!isNoisy(node)) return { ...empty, constant: node };
-    if (node.kind !== 'load' || node.args[0] !== this.noise) return { ...empty, remainder: node };
-    return { ...empty, draws: new Map([[node, [this.g.real(1), zero]]]) };
+    return this.isDraw(node)
+      ? { ...empty, draws: new Map([[node, [g.real(1), g.real(0)]]]) }
+      : { ...empty, remainder: node };
+  }
+
+  private isDraw(node: Node): boolean {
+    return node.kind === 'load' && node.args[0] === this.noise;
   }
 
   private combine(node: Node): Polynomial | undefined {
@@ -63,35 +98,33 @@ export class PolynomialSplitter {
     if (node.name === 'add') return this.add(this.formOf(a), this.formOf(b));
     if (node.name === 'negate') return this.scale(this.formOf(a), g.real(-1));
     if (node.name === 'subtract') return this.add(this.formOf(a), this.scale(this.formOf(b), g.real(-1)));
-    if (isNoisy(a) && isNoisy(b)) {
-      return node.name === 'multiply' ? this.multiply(this.formOf(a), this.formOf(b)) : undefined;
-    }
     if (node.name === 'divide' && isNoisy(b)) return undefined;
+    if (isNoisy(a) && isNoisy(b)) return this.multiply(this.formOf(a), this.formOf(b));
     const form = this.formOf(isNoisy(a) ? a : b);
     const factor = node.name === 'divide' ? g.div(1, b) : isNoisy(a) ? b : a;
     // Scaling many draws by data would multiply matrices out, which can cost far more than it saves.
-    return form.draws.size > 1 && factor.kind !== 'constant' ? undefined : this.scale(form, factor);
+    const hasManyDraws = form.draws.size > 1 || form.looped.size > 0;
+    return hasManyDraws && factor.kind !== 'constant' ? undefined : this.scale(form, factor);
   }
 
   private add(a: Polynomial, b: Polynomial): Polynomial {
-    const { g, zero } = this;
-    const draws = new Map(a.draws);
-    for (const [draw, [linear, quadratic]] of b.draws) {
-      const before = draws.get(draw) ?? [zero, zero];
-      draws.set(draw, [g.apply('addOrCancel', before[0], linear), g.apply('addOrCancel', before[1], quadratic)]);
-    }
+    const plus = (x: Node, y: Node): Node => this.g.apply('addOrCancel', x, y);
+    const addDraws = (x: Draws, y: Draws): Draws =>
+      merged(x, y, (p, q) => [plus(p[0], q[0]), plus(p[1], q[1])] as const);
     return {
-      constant: g.apply('addOrCancel', a.constant, b.constant),
-      draws,
-      remainder: g.add(a.remainder, b.remainder),
+      constant: plus(a.constant, b.constant),
+      draws: addDraws(a.draws, b.draws),
+      looped: merged(a.looped, b.looped, addDraws),
+      remainder: this.g.add(a.remainder, b.remainder),
     };
   }
 
-  private scale({ constant, draws, remainder }: Polynomial, factor: Node): Polynomial {
+  private scale({ constant, draws, looped, remainder }: Polynomial, factor: Node): Polynomial {
     const times = (node: Node): Node => this.g.mul(node, factor);
     return {
       constant: times(constant),
-      draws: new Map([...draws].map(([draw, [linear, quadratic]]) => [draw, [times(linear), times(quadratic)]])),
+      draws: mapCoefficients(draws, times),
+      looped: mapValues(looped, (terms) => mapCoefficients(terms, times)),
       remainder: times(remainder),
     };
   }
@@ -102,39 +135,39 @@ export class PolynomialSplitter {
     const [draw] = a.draws.keys();
     const [slopeA, slopeB] = [a, b].map((form) => {
       const [linear, quadratic] = form.draws.get(draw) ?? [];
-      const isAffine = form.draws.size === 1 && quadratic && isConstant(quadratic, 0) && isConstant(form.remainder, 0);
-      return isAffine ? linear : undefined;
+      return isUnivariate(form) && quadratic && isConstant(quadratic, 0) ? linear : undefined;
     });
     if (!slopeA || !slopeB) return undefined;
     const linear = g.add(g.mul(a.constant, slopeB), g.mul(b.constant, slopeA));
     return {
+      ...this.empty,
       constant: g.mul(a.constant, b.constant),
       draws: new Map([[draw, [linear, g.mul(slopeA, slopeB)]]]),
-      remainder: this.zero,
     };
   }
 
   private sum(index: Index, term: Polynomial): Polynomial {
     const { g } = this;
     const over = (node: Node): Node => g.loopSum(index, node);
-    const inside = [...term.draws].filter(([draw]) => draw.free.includes(index));
-    const outside = [...term.draws].filter(([draw]) => !draw.free.includes(index));
+    const [outside, inside] = [false, true].map(
+      (varies) => new Map([...term.draws].filter(([draw]) => draw.free.includes(index) === varies)),
+    );
     // A sum over many rows is large, and f32 would round away the small part of it that differs between samples.
     // So each row is taken relative to its value at zero noise.
     const centre = this.atZeroNoise(term.remainder);
-    const remainder = this.noisyPart({ draws: new Map(inside), remainder: g.sub(term.remainder, centre) });
     return {
       constant: over(g.add(term.constant, centre)),
-      draws: new Map(outside.map(([draw, [linear, quadratic]]) => [draw, [over(linear), over(quadratic)]])),
-      remainder: over(remainder),
+      draws: mapCoefficients(outside, over),
+      looped: new Map(inside.size > 0 ? [[index, inside]] : []),
+      remainder: over(this.noisyPart({ ...this.empty, looped: term.looped, remainder: g.sub(term.remainder, centre) })),
     };
   }
 
   private atZeroNoise(node: Node): Node {
-    const { g, zero } = this;
+    const { g } = this;
     const [value] = g.rewrite([node], (part) => {
       if (!isNoisy(part)) return part;
-      return part.kind === 'load' && part.args[0] === this.noise ? zero : undefined;
+      return this.isDraw(part) ? g.real(0) : undefined;
     });
     // Zero noise may sit on a pole that no sample ever meets.
     return g.ifLess(g.square(value), 1e12, value, 0);

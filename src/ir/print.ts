@@ -28,7 +28,7 @@ export function print(statements: readonly Statement[], dialect: Dialect): strin
 
   function text(node: Node): string {
     if (node.kind === 'constant') return dialect.constant(node);
-    if (!names.has(node)) names.set(node, `${node.kind === 'index' ? 'i' : 'v'}${names.size}`);
+    if (!names.has(node)) names.set(node, `${node.kind === 'index' ? 'j' : 'v'}${names.size}`);
     return names.get(node) as string;
   }
 

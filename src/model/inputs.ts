@@ -50,7 +50,9 @@ export class Inputs {
     if (shared !== undefined && perExample !== undefined)
       throw new InputError(`"${name}" is in both data and examples.`);
     if (shared === undefined && perExample === undefined && size > 0) {
-      const near = Object.keys(given.data).find((key) => key.trim().toLowerCase() === name.toLowerCase());
+      const near = Object.keys(given.data).find(
+        (key) => key !== name && key.trim().toLowerCase() === name.toLowerCase(),
+      );
       throw new ProgramError(
         place,
         `the data has no value for "${name}".${near ? ` It has "${near}": names must match exactly.` : ''}`,

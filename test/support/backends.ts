@@ -22,5 +22,6 @@ export function useBackends() {
   const cpu = { name: 'CPU', f64: true, run: lab.run, evaluate: lab.evaluate };
   const gpu = onGpu('software');
   const gpuAsHardware = onGpu('hardware');
-  return { cpu, gpu, gpuAsHardware, all: [cpu, gpu, gpuAsHardware], call };
+  const runShader = (...args) => call(({ runShader }, ...args) => runShader(...args), ...args);
+  return { cpu, gpu, gpuAsHardware, all: [cpu, gpu, gpuAsHardware], call, runShader };
 }

@@ -1,0 +1,156 @@
+import { launch } from 'puppeteer-core';
+import { describe, expect, test } from 'vitest';
+import { findChrome } from '../../src/cli/chrome.ts';
+import { formatFigure, formatSnr } from '../../src/experiment/format.ts';
+import { createLink, parseExperiment, presetExperiment } from '../../src/index.ts';
+import { command } from '../support/command.ts';
+import { usePage } from '../support/page.ts';
+import { oneGaussian } from '../support/problems.ts';
+
+const fragmentOf = (experiment) => createLink({ experiment: parseExperiment(experiment) }, '');
+
+/** How far down the first chart a pen's line lies, near its left and its right end. */
+function heightsOf(page, pen) {
+  return page.$eval(
+    'lab-chart',
+    (chart, pen) => {
+      const colour = getComputedStyle(chart)
+        .getPropertyValue(pen)
+        .match(/\w\w/g)
+        .map((pair) => Number.parseInt(pair, 16));
+      const canvas = chart.querySelector('canvas');
+      const { offsetLeft, offsetWidth } = chart.querySelector('.u-over');
+      return [0.3, 0.9].map((share) => {
+        const { data } = canvas.getContext('2d').getImageData(offsetLeft + share * offsetWidth, 0, 1, canvas.height);
+        const isPen = (y) =>
+          data[4 * y + 3] > 200 && colour.every((value, channel) => Math.abs(data[4 * y + channel] - value) < 12);
+        return Array.from({ length: canvas.height }, (_, y) => y).find(isPen);
+      });
+    },
+    pen,
+  );
+}
+
+describe('with WebGPU', () => {
+  const open = usePage();
+
+  test('it runs at once, and its link gives the same numbers in a new page and in the command', async () => {
+    const first = await open();
+    await first.until('finished');
+    expect(await first.text('.adapter')).toMatch(/^WebGPU on \w/);
+    const [iwae, dreg] = [await heightsOf(first.page, '--pen-3'), await heightsOf(first.page, '--pen-5')];
+    expect(iwae[1] - iwae[0]).toBeGreaterThan(30);
+    expect(dreg[0] - dreg[1]).toBeGreaterThan(30);
+    const tablesOf = (tab) => Promise.all(['figures', 'slopes', 'bounds'].map(tab.cells));
+    const shown = await tablesOf(first);
+    expect(shown[0]).toHaveLength(66);
+
+    const link = await first.copyLink();
+    const second = await open(link);
+    await second.until('reported');
+    expect(await tablesOf(second)).toEqual(shown);
+    await second.page.click('.action');
+    await second.until('finished');
+    expect(await tablesOf(second)).toEqual(shown);
+    expect(await second.text('.status')).toContain('It reproduces');
+
+    const { gradients } = JSON.parse((await command(['run', link, '--backend', 'webgpu', '--json'])).stdout);
+    const printed = gradients
+      .filter(({ parameter }) => parameter === 'b')
+      .map((row) => [formatSnr(row), formatFigure(row.totalVariance)]);
+    expect(printed).toEqual(shown[0].map((cells) => [cells[2], cells[4]]));
+  });
+
+  test('the controls change what is measured', async () => {
+    const tab = await open(await fragmentOf({ ...presetExperiment('rainforth'), replicates: 64 }));
+    await tab.until('finished');
+    await tab.type('K', '1, 5');
+    await tab.type('replicates', '1,000');
+    await tab.page.click('input[value="stl"]');
+    await tab.page.click('input[value="dreg-alpha"]');
+    await tab.until('finished');
+    const before = await tab.cells('figures');
+    expect(before.map(([name, K]) => `${name} ${K}`).slice(4)).toEqual([
+      'IWAE 1',
+      'IWAE 5',
+      'DReG 1',
+      'DReG 5',
+      'RWS 1',
+      'RWS 5',
+      'DReG(α) 1',
+      'DReG(α) 5',
+    ]);
+    expect(await tab.text('.status')).toMatch(/^1,000 replicates/);
+
+    await tab.type('seed', '2');
+    await tab.until('finished');
+    expect(await tab.cells('figures')).not.toEqual(before);
+    await tab.page.click('button[value="mu"]');
+    expect((await tab.cells('slopes')).map(([names]) => names)).toEqual([
+      'REINFORCE, Reparam',
+      'IWAE, DReG, RWS, DReG(α)',
+    ]);
+
+    await tab.type('K', '2000000');
+    expect(await tab.text('.problem')).toContain('the limit is 1,048,576');
+    expect(await tab.cells('figures')).toHaveLength(4);
+
+    await tab.page.select('[name="preset"]', 'penguins');
+    await tab.until('finished');
+    expect(await tab.text('.switch')).toMatch(/mean.*logStd.*none/);
+  });
+
+  test('long work waits to be asked, streams in with tightening intervals, and stops', async () => {
+    const tab = await open(await fragmentOf({ ...presetExperiment('rainforth'), replicates: 1e8 }));
+    await tab.until('ready');
+    await tab.page.click('.action');
+    const widthAfter = async (replicates) => {
+      await tab.page.waitForFunction((least) => document.querySelector('progress').value >= least, {}, replicates);
+      const [low, high] = (await tab.cells('figures'))[0][5].split(' to ').map(Number);
+      return { width: high / low, replicates: await tab.page.$eval('progress', ({ value }) => value) };
+    };
+    const early = await widthAfter(8);
+    expect((await widthAfter(8 * early.replicates)).width).toBeLessThan(early.width);
+    await tab.page.click('.action');
+    await tab.until('stopped');
+    expect(await tab.text('.status')).toMatch(/^Stopped at [\d,]+ of 100,000,000/);
+    expect(await tab.cells('figures')).toHaveLength(66);
+  });
+
+  test("a shared model runs, and its author's text stays text", async () => {
+    const label = '<img src=x onerror=alert(1)>';
+    const tab = await open(await fragmentOf({ ...oneGaussian(), estimators: [{ id: 'iwae', label }], replicates: 64 }));
+    await tab.until('ready');
+    await tab.page.click('.action');
+    await tab.until('finished');
+    expect((await tab.cells('slopes'))[0][0]).toBe(label);
+    expect(await tab.page.$('img')).toBeNull();
+  });
+
+  test('a damaged link or a faulty program gets a message', async () => {
+    const damaged = await open('#v1.AAAA');
+    await damaged.until('failed');
+    expect(await damaged.text('.problem')).toContain('damaged or cut short');
+    const faulty = await open(await fragmentOf({ model: { source: 'parameters { real z }' } }));
+    await faulty.until('ready');
+    await faulty.page.click('.action');
+    await faulty.until('failed');
+    expect(await faulty.text('.problem')).toContain('Line 1, column 21');
+  });
+});
+
+describe('without WebGPU', () => {
+  const args = [
+    '--disable-features=WebGPUService',
+    '--disable-component-update',
+    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+  ];
+  const open = usePage(async () => launch({ executablePath: await findChrome(), args }));
+
+  test('it runs on the CPU and says so', async () => {
+    const tab = await open(await fragmentOf({ ...presetExperiment('eight-schools'), replicates: 64 }));
+    await tab.until('finished');
+    expect(await tab.text('.adapter')).toBe('CPU (f64), as this browser has no WebGPU');
+    expect(await tab.cells('figures')).toHaveLength(54);
+  });
+});

@@ -1,0 +1,169 @@
+// Programs that reach each part of the compiler, each with its log weight written out by hand.
+import { range, sum } from '../../src/math/arrays.ts';
+import { normals } from '../support/problems.ts';
+
+const { exp, log, PI, tanh, sqrt, abs } = Math;
+const normal = (y, mean, sd) => -0.5 * ((y - mean) / sd) ** 2 - log(sd) - 0.5 * log(2 * PI);
+const dot = (a, b) => sum(a.map((value, n) => value * b[n]));
+const sigmoid = (x) => 1 / (1 + exp(-x));
+const draw = normals(7);
+
+/** `sample` maps noise to the latents, and `logQ` and `logP` take them with the values of φ and θ. */
+const meanField = (size, scale = 0.3) => ({
+  draws: size,
+  phi: { mean: draw(scale, size), logStd: draw(0.2, size).map((value) => value - 1.5) },
+  sample: (noise, { mean, logStd }) => noise.map((value, n) => mean[n] + exp(logStd[n]) * value),
+  logQ: (z, { mean, logStd }) => sum(z.map((value, n) => normal(value, mean[n], exp(logStd[n])))),
+});
+
+function hierarchical(J, N) {
+  const data = { J, N, group: range(N).map((n) => ((n * 7) % J) + 1), x: draw(1, N), y: draw(1, N) };
+  return {
+    name: `a hierarchical model with ${J} groups and ${N} rows`,
+    source: `
+      data { int J; int N; array[N] int<lower=1, upper=J> group; vector[N] x; vector[N] y; }
+      model parameters { real slope; }
+      parameters { real<lower=0> tau; vector[J] raw; real<lower=0> sigma; }
+      transformed parameters { vector[J] effect = tau * raw; }
+      model {
+        tau ~ exponential(2); sigma ~ lognormal(0, 1); raw ~ std_normal();
+        y ~ normal(effect[group] + slope * x, sigma);
+      }`,
+    data,
+    theta: { slope: 0.3 },
+    ...meanField(J + 2),
+    logP(z, { slope }) {
+      const [tau, raw, sigma] = [exp(z[0]), z.slice(1, -1), exp(z.at(-1))];
+      const rows = data.y.map((y, n) => normal(y, tau * raw[data.group[n] - 1] + slope * data.x[n], sigma));
+      return (
+        log(2) - 2 * tau + z[0] + normal(z.at(-1), 0, 1) + sum(raw.map((value) => normal(value, 0, 1))) + sum(rows)
+      );
+    },
+  };
+}
+
+function regression(N, D) {
+  const data = { N, D, X: draw(1 / sqrt(D), N, D), y: draw(1, N).map((value) => Number(value > 0)) };
+  return {
+    name: `a ${N} × ${D} regression written as a loop`,
+    source: `
+      data { int N; int D; matrix[N, D] X; array[N] int y; }
+      model parameters { vector[D] shift; }
+      parameters { vector[D] beta; }
+      model {
+        target += -0.5 * dot_self(beta);
+        vector[N] base = X * shift;
+        for (n in 1:N) { real eta = X[n] * beta; y[n] ~ bernoulli(inv_logit(eta + base[n])); }
+      }`,
+    data,
+    theta: { shift: draw(0.3, D) },
+    ...meanField(D),
+    logP: (z, { shift }) =>
+      -0.5 * dot(z, z) +
+      sum(data.X.map((row, n) => log(sigmoid((2 * data.y[n] - 1) * (dot(row, z) + dot(row, shift)))))),
+  };
+}
+
+function autoencoder(P, H, D) {
+  const x = draw(1, P).map((value) => Number(value > 0));
+  const layer = (weights, input) => weights.map((row) => dot(row, input));
+  const location = ({ E, M }) => layer(M, layer(E, x).map(tanh));
+  return {
+    name: `an amortised network, ${P}-${H}-${D}`,
+    source: `
+      data { int P; int H; int D; array[P] int x; }
+      model parameters { matrix[H, D] U; matrix[P, H] V; }
+      parameters { vector[D] z; }
+      model { z ~ normal(0, 1); x ~ bernoulli_logit(V * tanh(U * z)); }
+      guide parameters { matrix[H, P] E; matrix[D, H] M; real s; }
+      guide { vector[H] h = tanh(E * to_vector(x)); z ~ normal(M * h, exp(s)); }`,
+    data: { P, H, D, x },
+    draws: D,
+    theta: { U: draw(0.5, H, D), V: draw(0.3, P, H) },
+    phi: { E: draw(0.3, H, P), M: draw(0.2, D, H), s: -0.4 },
+    sample: (noise, phi) => location(phi).map((mean, d) => mean + exp(phi.s) * noise[d]),
+    logQ: (z, phi) => sum(location(phi).map((mean, d) => normal(z[d], mean, exp(phi.s)))),
+    logP: (z, { U, V }) =>
+      sum(z.map((value) => normal(value, 0, 1))) +
+      sum(layer(V, layer(U, z).map(tanh)).map((logit, p) => log(sigmoid((2 * x[p] - 1) * logit)))),
+  };
+}
+
+const layered = {
+  name: 'a layered guide, drawn out of declaration order',
+  source: `
+    parameters { real<lower=0> scale; real top; }
+    model { top ~ cauchy(1, 2); scale ~ exponential(exp(top)); }
+    guide parameters { real a; real b; real c; }
+    guide { top ~ normal(a, 0.5); scale ~ lognormal(b * top, exp(c + 0.1 * top)); }`,
+  data: {},
+  draws: 2,
+  theta: {},
+  phi: { a: 0.2, b: -0.7, c: -0.5 },
+  sample: ([first, second], { a, b, c }) => [
+    a + 0.5 * first,
+    exp(b * (a + 0.5 * first) + exp(c + 0.1 * (a + 0.5 * first)) * second),
+  ],
+  logQ: ([top, scale], { a, b, c }) =>
+    normal(top, a, 0.5) + normal(log(scale), b * top, exp(c + 0.1 * top)) - log(scale),
+  logP: ([top, scale]) => -log(2 * PI * (1 + ((top - 1) / 2) ** 2)) + top - exp(top) * scale,
+};
+
+const bounded = {
+  name: 'every kind of bound, one of them set by an earlier latent',
+  source: `
+    model parameters { real top; }
+    parameters { real<upper=top> a; real<lower=a, upper=3> b; array[2] real<lower=-1> c; }
+    model { target += normal_lpdf(c | a, 2) - square(b); }`,
+  data: {},
+  theta: { top: 1.5 },
+  ...meanField(4),
+  logP([u, v, ...rest], { top }) {
+    const a = top - exp(u);
+    const b = a + (3 - a) * sigmoid(v);
+    return sum(rest.map((w) => normal(exp(w) - 1, a, 2) + w)) - b * b + u + log((3 - a) * sigmoid(v) * sigmoid(-v));
+  },
+};
+
+const arithmetic = {
+  name: 'operators and functions',
+  source: `
+    transformed data { int half = 7 / 2; int odd = -7 % 4; }
+    parameters { matrix[2, 3] M; vector[3] v; }
+    model {
+      matrix[2, 2] S = M * M';
+      real total = -v[1]^2 + 2^-v[2] + v[3]^half + odd * S[1, 2];
+      total -= (v' * v) * 1 / 2 + sum(v * v') / 9;
+      target += total + to_vector(M)[2] + mean(v ./ (1 + v .* v)) + dot_product(M[2], v) / cols(M);
+      target += sqrt(abs(v)) + log1p_exp(v) - log_inv_logit(v) + log1p(square(v)) + inv(rep_vector(pi(), 3) + v);
+      target += pow(exp(v[1]), v[2]) * log(size(v) + rows(M) + num_elements(M) + v[3]);
+      for (i in 2:3) for (j in 1:2) target += M[j, i] * v[i - 1];
+    }`,
+  data: {},
+  theta: {},
+  ...meanField(9, 1),
+  logP(z) {
+    const [M, v] = [[z.slice(0, 3), z.slice(3, 6)], z.slice(6)];
+    const total = -(v[0] ** 2) + 2 ** -v[1] + v[2] ** 3 - 3 * dot(M[0], M[1]) - dot(v, v) / 2 - sum(v) ** 2 / 9;
+    const mapped = v.map(
+      (x) => x / (1 + x * x) / 3 + sqrt(abs(x)) + log(1 + exp(x)) - log(sigmoid(x)) + log(1 + x * x) + 1 / (PI + x),
+    );
+    const looped = sum([1, 2].map((i) => (M[0][i] + M[1][i]) * v[i - 1]));
+    return total + M[1][0] + dot(M[1], v) / 3 + sum(mapped) + exp(v[0] * v[1]) * log(11 + v[2]) + looped;
+  },
+};
+
+// Sizes fall on both sides of where loops are unrolled and where arrays leave private memory.
+export const PROGRAMS = [
+  layered,
+  bounded,
+  arithmetic,
+  hierarchical(3, 11),
+  hierarchical(5, 200),
+  hierarchical(101, 1500),
+  regression(7, 3),
+  regression(90, 5),
+  regression(61, 61),
+  autoencoder(5, 3, 2),
+  autoencoder(53, 17, 3),
+];

@@ -1,0 +1,159 @@
+import { createHash } from 'node:crypto';
+import { deflateSync } from 'node:zlib';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { formatFigure, formatKList, formatMean, parseKList } from '../../src/experiment/format.ts';
+import { reproduces, roundSummary, summarySchema } from '../../src/experiment/summary.ts';
+import { createLink, InputError, openLink, PRESETS, parseExperiment, presetExperiment, run } from '../../src/index.ts';
+import { halfWidth95 } from '../../src/math/student.ts';
+import { oneGaussian } from '../support/problems.ts';
+
+describe('an experiment', () => {
+  test('gets its defaults, and its K in order', () => {
+    const experiment = parseExperiment({ ...oneGaussian(), K: [8, 1, 8] });
+    expect(experiment).toMatchObject({ version: 1, study: 'snr', guide: 'mean-field', K: [1, 8], seed: 1 });
+    expect(parseExperiment(experiment)).toEqual(experiment);
+  });
+
+  test.each([
+    [{ replicate: 5 }, 'experiment: unknown field "replicate". Did you mean "replicates"?'],
+    [{ k: [1] }, 'Did you mean "K"?'],
+    [{ estimators: ['iwae', 'dregg'] }, 'estimators[1]: unknown estimator "dregg". Did you mean "dreg"?'],
+    [{ estimators: [{ id: 'dreg-alpha', alhpa: 1 }] }, 'dreg-alpha has no option "alhpa". Did you mean "alpha"?'],
+    [{ estimators: [{ id: 'dreg-alpha', alpha: 2 }] }, 'estimators[0].alpha: expected a number from 0 to 1'],
+    [{ estimators: ['dreg', 'dreg'] }, '"dreg" appears twice'],
+    [{ estimators: [] }, 'estimators: cannot be empty'],
+    [{ K: [1, 0] }, 'K[1]: expected at least 1, but found 0'],
+    [{ K: [1_048_577] }, 'K[0]: the limit is 1,048,576'],
+    [{ K: [1.5] }, 'K[0]: expected a whole number, but found 1.5'],
+    [{ K: 4 }, 'K: expected an array, but found 4'],
+    [{ seed: '1' }, 'seed: expected a number, but found "1"'],
+    [{ model: undefined }, 'model: expected an object, but it is missing'],
+    [{ study: 'train', steps: 5 }, 'study: expected "snr", but found "train"'],
+    [{ version: 2 }, 'has version 2, and this lab reads up to 1'],
+  ])('%j is refused', (change, message) => {
+    expect(() => parseExperiment({ ...oneGaussian(), ...change })).toThrow(message);
+  });
+
+  test('that measures too much is refused at once', async () => {
+    const { model } = presetExperiment('rainforth');
+    await expect(run({ model, data: { D: 1000, x: new Array(1000).fill(0) } })).rejects.toThrow(
+      /the limit is 2,000,000. List fewer "parameters"/,
+    );
+  });
+
+  test('has the same batch for every seed, and its result says which', async () => {
+    const batchFor = async (seed) =>
+      (await run({ ...presetExperiment('rainforth'), batchSize: 5, K: [1], replicates: 1, seed })).batch;
+    expect(new Set(await batchFor(1)).size).toBe(5);
+    expect(await batchFor(2)).toEqual(await batchFor(1));
+  });
+
+  test('with too few replicates has null where nothing is known', async () => {
+    const result = await run({ ...oneGaussian(), K: [1, 2], replicates: 1 });
+    expect(result.gradients[0]).toMatchObject({ variance: [null], totalVariance: null, snr: null, snrInterval: null });
+    expect(JSON.parse(JSON.stringify(result))).toEqual(result);
+    expect(result.warnings).toEqual(['An SNR and its interval need at least 8 replicates.']);
+  });
+});
+
+describe('a link', () => {
+  const linkOf = (payload) =>
+    `#v1.${deflateSync(typeof payload === 'string' ? payload : JSON.stringify(payload)).toString('base64url')}`;
+
+  test('holds an experiment and the figures that are shown', async () => {
+    const estimators = ['iwae', 'rws', { id: 'dreg-alpha', alpha: 0.25, label: '<b>α</b> "¼"' }];
+    const result = await run({ ...oneGaussian({ m: 0.49 }), estimators, K: [1, 4, 16, 64], replicates: 40 });
+    const { experiment, summary } = await openLink(
+      await createLink({ experiment: result.experiment, summary: result }),
+    );
+    expect(result.gradients.some(({ resolved }) => !resolved)).toBe(true);
+    expect(experiment).toEqual(result.experiment);
+    expect(summary).toEqual(JSON.parse(JSON.stringify(roundSummary(summarySchema.parse(result)))));
+    expect(summary.bounds.map(formatMean)).toEqual(result.bounds.map(formatMean));
+    expect(reproduces(result, summary)).toBe(true);
+    expect(reproduces(await run({ ...result.experiment, seed: 2 }), summary)).toBe(false);
+  });
+
+  test.each(PRESETS)('to $id holds only its changes', async ({ id }) => {
+    const experiment = { ...presetExperiment(id), seed: 5, parameters: undefined };
+    const link = await createLink({ experiment });
+    expect(link.length).toBeLessThan(150);
+    expect((await openLink(link)).experiment).toEqual(experiment);
+  });
+
+  test('survives being wrapped across lines', async () => {
+    const experiment = parseExperiment(oneGaussian());
+    expect((await openLink((await createLink({ experiment })).replace(/.{60}/g, '$&\r\n'))).experiment).toEqual(
+      experiment,
+    );
+  });
+
+  test.each([
+    ['http://127.0.0.1/#about', 'should start with "v1."'],
+    ['#v2.abc', 'This link has version 2'],
+    [linkOf({ experiment: {} }).slice(0, -3), 'damaged or cut short'],
+    [linkOf({ preset: 'rainfort', experiment: {} }), 'Did you mean "rainforth"?'],
+    [linkOf({ experiment: { model: { file: 'secret.stan' } } }), 'model: unknown field "file"'],
+    [linkOf(' '.repeat(200_000_000)), 'unpacks to more than the limit of 4,000,000 bytes'],
+  ])('%.40s is refused', (link, message) => expect(openLink(link)).rejects.toThrow(message));
+
+  test('with any one character changed is refused or unchanged', async () => {
+    const experiment = parseExperiment(oneGaussian());
+    const link = await createLink({ experiment }, '');
+    const property = fc.asyncProperty(
+      fc.nat(link.length - 1),
+      fc.constantFrom(...'Az0_-%.#'),
+      async (at, character) => {
+        const outcome = await openLink([...link].with(at, character).join('')).catch((error) => error);
+        if (!(outcome instanceof InputError)) expect(outcome).toEqual({ experiment });
+      },
+    );
+    await fc.assert(property, { seed: 1, numRuns: 200 });
+  });
+});
+
+test('released presets never change', () => {
+  const fingerprint = ({ id }) => [
+    id,
+    createHash('sha256')
+      .update(JSON.stringify(presetExperiment(id)))
+      .digest('hex')
+      .slice(0, 16),
+  ];
+  expect(Object.fromEntries(PRESETS.map(fingerprint))).toMatchInlineSnapshot(`
+    {
+      "eight-schools": "079043f63e017dea",
+      "penguins": "bd7e0a10c698ac55",
+      "rainforth": "737079abcadd150b",
+    }
+  `);
+});
+
+test('lists of K are read and written', () => {
+  expect(parseKList(' 1 .. 8, 5;50 3..10')).toEqual([1, 2, 4, 8, 5, 50, 3, 6, 10]);
+  expect([formatKList([1, 2, 4, 8]), formatKList([1, 5])]).toEqual(['1..8', '1, 5']);
+  expect(() => parseKList('1, x')).toThrow('K: "x" is not a positive whole number');
+});
+
+test('figures have three digits', () => {
+  expect([0.012345, 999.6, 12345, 0.00009999, 0, null].map(formatFigure)).toEqual([
+    '0.0123',
+    '1.00e3',
+    '1.23e4',
+    '1.00e-4',
+    '0',
+    '–',
+  ]);
+});
+
+test("Student's t matches its tables", () => {
+  expect([1, 2, 3, 7, 10, 31].map((freedom) => halfWidth95(freedom).toFixed(4))).toEqual([
+    '12.7062',
+    '4.3027',
+    '3.1824',
+    '2.3646',
+    '2.2281',
+    '2.0395',
+  ]);
+});
