@@ -1,8 +1,10 @@
 /// <reference types="@webgpu/types" preserve="true" />
 
 export { InputError } from './errors.ts';
-export { CATALOGUE, type EstimatorRecord, TARGETS, type Target } from './estimators/catalogue.ts';
+export { CATALOGUE } from './estimators/catalogue.ts';
 export type { EstimatorChoice } from './estimators/estimator.ts';
+export type { EstimatorRecord, Target } from './estimators/record.ts';
+export { TARGETS } from './estimators/targets.ts';
 export { createLink, openLink, type Shared } from './experiment/link.ts';
 export type { Environment, Result, Timing } from './experiment/result.ts';
 export { type BackendOptions, evaluate, type RunOptions, run } from './experiment/run.ts';
@@ -10,5 +12,7 @@ export { type EvaluationInput, type Experiment, type ExperimentInput, parseExper
 export type { Summary } from './experiment/summary.ts';
 export { PROFILES, type Profile, requestDevice } from './gpu/profile.ts';
 export { PRESETS, presetExperiment } from './presets/index.ts';
+export type { Axis } from './studies/axis.ts';
+export type { Comparison } from './studies/comparison.ts';
 export type { Evaluation } from './studies/evaluate.ts';
-export type { BoundRow, GradientRow, MeanRow, ParameterRow, SlopeRow } from './studies/tables.ts';
+export type { BoundRow, GradientRow, MeanRow, ParameterRow, SlopeRow, WeightsRow } from './studies/tables.ts';

@@ -10,6 +10,12 @@ export const LIMITS = {
   nesting: 200,
   /** Operators on one path from the root of an expression, as in a + b + c + …. */
   expressionDepth: 1_000,
+  /** Iterations of the loops in a guide, which is translated twice, or in a model that is drawn from. */
+  unrolledIterations: 8_192,
+  /** Random numbers in one sample from the model. */
+  sleepDraws: 65_536,
+  formulaLength: 1_000,
+  axisValues: 32,
   /** Distinct operations in a compiled program, after unrolling and differentiation. */
   operations: 500_000,
   /** Operations that one sample, or the noise-free part of one example, runs with every loop counted. */

@@ -5,7 +5,7 @@ import { createLink } from '../src/experiment/link.ts';
 import { formatCount } from '../src/limits.ts';
 import { PRESETS } from '../src/presets/index.ts';
 import './components/lab-controls.ts';
-import type { Edit } from './components/lab-controls.ts';
+import type { Edit } from './components/fields.ts';
 import { LightElement } from './components/light-element.ts';
 import { Session } from './session.ts';
 import './views/snr-view.ts';
@@ -42,7 +42,7 @@ export class LabApp extends LightElement {
         </section>
         <snr-view .experiment=${experiment} .summary=${summary}></snr-view>
         <aside aria-label="Experiment">
-          <lab-controls .experiment=${experiment} @edit=${this.edit}></lab-controls>
+          <lab-controls .experiment=${experiment} .unavailable=${this.session.unavailable} @edit=${this.edit}></lab-controls>
           <details><summary>The program</summary><pre tabindex="0">${experiment.model.source}</pre></details>
         </aside>
       </main>
@@ -51,7 +51,7 @@ export class LabApp extends LightElement {
 
   private progress(): TemplateResult {
     const { session } = this;
-    const { status, summary, experiment } = session;
+    const { status, summary } = session;
     const button =
       status === 'running'
         ? html`<button class="action" @click=${() => session.stop()}>Stop</button>`
@@ -59,7 +59,7 @@ export class LabApp extends LightElement {
     const isFallback = summary?.environment.backend === 'cpu' && status !== 'reported';
     return html`<div class="progress">
       ${button}
-      <progress aria-label="Replicates" max=${experiment.replicates} value=${summary?.replicates ?? 0}></progress>
+      <progress aria-label="Progress" value=${session.progress}></progress>
       <span class="status" role=${status === 'running' ? nothing : 'status'}>${this.statusText()}</span>
       <span class="adapter">${summary ? formatEnvironment(summary.environment) : nothing}${isFallback ? ', as this browser has no WebGPU' : nothing}</span>
     </div>`;
@@ -72,7 +72,7 @@ export class LabApp extends LightElement {
     const verdict = reproduced ? ' It reproduces the link’s result.' : ' It differs from the link’s result.';
     return {
       ready: 'Press Run to measure this experiment.',
-      running: summary ? share : 'Compiling…',
+      running: summary ? `${experiment.axis ? 'At least ' : ''}${share}` : 'Compiling…',
       finished: `${done} replicates in ${seconds?.toFixed(1)} s.${reproduced === undefined ? '' : verdict}`,
       stopped: `Stopped at ${share}.`,
       failed: 'Nothing is running.',
@@ -94,9 +94,9 @@ export class LabApp extends LightElement {
 
   /** Keeps the address bar a link to what the page shows, so that a reload loses nothing. */
   private async writeLink(): Promise<string | undefined> {
-    const { experiment, summary } = this.session;
+    const { experiment, summary, preset } = this.session;
     try {
-      const link = await createLink({ experiment, summary }, location.href);
+      const link = await createLink({ experiment, summary, preset: preset?.id }, location.href);
       if (experiment === this.session.experiment) history.replaceState(null, '', link);
       return link;
     } catch (error) {

@@ -1,16 +1,26 @@
 import type { ReactiveControllerHost } from 'lit';
 import { messageOf } from '../src/errors.ts';
+import type { Unavailable } from '../src/estimators/lineup.ts';
 import { openLink } from '../src/experiment/link.ts';
 import { type Experiment, parseExperiment } from '../src/experiment/schema.ts';
 import { reproduces, type Summary } from '../src/experiment/summary.ts';
-import { PRESETS, presetExperiment, presetOf } from '../src/presets/index.ts';
+import { sum } from '../src/math/arrays.ts';
+import { changedFields, PRESETS, presetById, presetExperiment } from '../src/presets/index.ts';
 import type { Preset } from '../src/presets/preset.ts';
 import type { Reply, Request } from './worker/protocol.ts';
 
 export type Status = 'ready' | 'running' | 'finished' | 'stopped' | 'failed' | 'reported';
 
-/** A link starts work unasked only on a preset's problem, and only up to this many samples: a few seconds. */
-const MOST_UNASKED_SAMPLES = 2 ** 24;
+/** What a link may change in a preset and still start by itself, as long as it asks for no more samples than the preset. */
+const HARMLESS_CHANGES: readonly string[] = ['seed', 'estimators', 'K', 'replicates'];
+
+function isQuick(experiment: Experiment, preset: Preset): boolean {
+  const samples = ({ replicates, K }: Experiment): number => replicates * sum(K);
+  return (
+    changedFields(preset, experiment).every((name) => HARMLESS_CHANGES.includes(name)) &&
+    samples(experiment) <= samples(presetExperiment(preset.id))
+  );
+}
 
 /** The experiment on the page and what is known about it. The summary is always of that experiment. */
 export class Session {
@@ -18,6 +28,10 @@ export class Session {
   preset?: Preset = PRESETS[0];
   summary?: Summary;
   status: Status = 'ready';
+  /** The share of the work that is done. */
+  progress = 0;
+  /** Outlives a summary, because it depends only on the program. */
+  unavailable: readonly Unavailable[] = [];
   seconds?: number;
   problem?: string;
   /** Set when a reported result has been rerun. */
@@ -40,24 +54,23 @@ export class Session {
     this.stop();
     const id = this.requestId;
     try {
-      const { experiment, summary } = await openLink(fragment);
+      const { experiment, summary, preset: presetId } = await openLink(fragment);
       if (id !== this.requestId) return;
-      this.show(experiment, presetOf(experiment), summary);
-      const samples =
-        experiment.replicates *
-        Math.max(...experiment.K) *
-        (experiment.batchSize ?? (experiment.examples ? Infinity : 1));
-      if (!summary && this.preset && samples <= MOST_UNASKED_SAMPLES) this.run();
+      const preset = presetId === undefined ? undefined : presetById(presetId);
+      // A preset's name and description are shown only over its own program and data.
+      const isOwn =
+        preset && !changedFields(preset, experiment).some((name) => ['model', 'data', 'examples'].includes(name));
+      this.show(experiment, isOwn ? preset : undefined, summary);
+      this.unavailable = summary?.unavailable ?? [];
+      if (!summary && preset && isQuick(experiment, preset)) this.run();
     } catch (error) {
       if (id === this.requestId) this.set({ status: 'failed', summary: undefined, problem: messageOf(error) });
     }
   }
 
   choosePreset(id: string): void {
-    this.show(
-      presetExperiment(id),
-      PRESETS.find((preset) => preset.id === id),
-    );
+    this.unavailable = [];
+    this.show(presetExperiment(id), presetById(id));
     this.run();
   }
 
@@ -73,7 +86,14 @@ export class Session {
 
   run(): void {
     this.send(this.experiment);
-    this.set({ status: 'running', summary: undefined, problem: undefined, reproduced: undefined, seconds: undefined });
+    this.set({
+      status: 'running',
+      progress: 0,
+      summary: undefined,
+      problem: undefined,
+      reproduced: undefined,
+      seconds: undefined,
+    });
   }
 
   stop(): void {
@@ -92,6 +112,7 @@ export class Session {
       preset,
       summary,
       status: summary ? 'reported' : 'ready',
+      progress: (summary?.replicates ?? 0) / experiment.replicates,
       problem: undefined,
       reproduced: undefined,
     });
@@ -108,10 +129,19 @@ export class Session {
       return;
     }
     const summary = reply.findings;
-    const isFinal = summary.replicates === this.experiment.replicates;
+    const { progress, unavailable } = summary;
+    const isFinal = progress === 1;
+    // A new array would make the controls render, and lose what is being typed in them.
+    if (JSON.stringify(unavailable) !== JSON.stringify(this.unavailable)) this.unavailable = unavailable;
     const reproduced =
       this.reported?.replicates === summary.replicates && isFinal ? reproduces(summary, this.reported) : undefined;
-    this.set({ summary, status: isFinal ? 'finished' : 'running', seconds: summary.timing.seconds, reproduced });
+    this.set({
+      summary,
+      progress,
+      status: isFinal ? 'finished' : 'running',
+      seconds: summary.timing.seconds,
+      reproduced,
+    });
   }
 
   private set(changes: Partial<Session>): void {

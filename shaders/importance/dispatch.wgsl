@@ -16,7 +16,13 @@ struct Dispatch {
   end_sample: u32,
   segment_length: u32,   // samples for each thread
   seed: u32,
+  stream: u32,
   batches: u32,
+  largest_k: u32,
+  kept: u32,             // log weights that the host wants to see
+  kept_replicates: u32,  // that those, or the traces, come from
+  groups: u32,           // replay: of the statistic being found
+  statistic: u32,        // replay: where that statistic's groups start
 }
 
 @group(0) @binding(0) var<uniform> dispatch: Dispatch;

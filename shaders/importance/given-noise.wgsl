@@ -1,4 +1,4 @@
-// Noise that the user gave: DRAWS values for each sample, and one spare at the end for an odd last pair.
+// Noise that the user gave: a row of DRAWS values for each sample.
 
 @group(0) @binding(4) var<storage, read> given: array<f32>;
 
@@ -12,7 +12,11 @@ fn given_at(at: vec4u) -> Real {
   return from_vec4(vec4f(given[at.x], given[at.y], given[at.z], given[at.w]));
 }
 
-fn next_noise() -> Pair {
+fn next_normals() -> Pair {
   next_given += 2u;
   return Pair(given_at(next_given - 2u), given_at(next_given - 1u));
+}
+
+fn next_uniforms() -> Pair {
+  return next_normals();
 }

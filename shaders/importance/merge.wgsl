@@ -1,10 +1,11 @@
 // Merges one state into another, as if a single thread had seen the samples of both. The host arranges merges as a
 // fixed tree, which keeps the rounding of a million samples near that of a few hundred.
-// Generated: FEATURES, and SLOT_ONE and its like, where each channel starts, or 0 if it is not in use.
+// Generated: FEATURES, and SLOT_ONE and its like, where each channel starts, or 0 if it is not in use. REPLAYED
+// channels start at SLOT_REPLAYED.
 
-fn merge_channel(first_slot: u32, into: u32, other: u32, keep: f32, take: f32) {
+fn merge_channels(first_slot: u32, count: u32, into: u32, other: u32, keep: f32, take: f32) {
   if (first_slot == 0u) { return; }
-  for (var slot = first_slot; slot < first_slot + FEATURES; slot++) {
+  for (var slot = first_slot; slot < first_slot + count * FEATURES; slot++) {
     states[slot_of(into, slot)] = keep * states[slot_of(into, slot)] + take * states[slot_of(other, slot)];
   }
 }
@@ -29,10 +30,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let within = keep * keep * states[slot_of(into, rest)] + take * take * states[slot_of(other, rest)];
     states[slot_of(into, rest)] = within + keep * take * across;
   }
-  merge_channel(SLOT_ONE, into, other, 1.0, 1.0);
-  merge_channel(SLOT_LOG_W, into, other, 1.0, 1.0);
-  merge_channel(SLOT_W, into, other, keep, take);
-  merge_channel(SLOT_W_SQUARED, into, other, keep * keep, take * take);
+  merge_channels(SLOT_ONE, 1u, into, other, 1.0, 1.0);
+  merge_channels(SLOT_LOG_W, 1u, into, other, 1.0, 1.0);
+  merge_channels(SLOT_W, 1u, into, other, keep, take);
+  merge_channels(SLOT_W_SQUARED, 1u, into, other, keep * keep, take * take);
+  merge_channels(SLOT_REPLAYED, REPLAYED, into, other, 1.0, 1.0);
   store_weights(into, Weights(
     top,
     keep * a.total + take * b.total,

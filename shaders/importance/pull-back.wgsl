@@ -55,7 +55,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     pull_back(weights, f32(values_of_k[k_index]));
     if (weights.fault > 0.0) {
       atomicMax(&worst_fault, u32(weights.fault));
-      for (var coordinate = 0; coordinate < TERM_SIZE; coordinate++) { sums[sum_at(coordinate)] = BEYOND_RANGE; }
+      for (var coordinate = 0; coordinate < i32(TERM_SIZE); coordinate++) { sums[sum_at(coordinate)] = BEYOND_RANGE; }
     }
     continuing {
       example++;

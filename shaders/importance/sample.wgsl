@@ -1,6 +1,23 @@
 // The fused pass. Each thread draws and weighs one segment of one row's samples, and adds their features up in every
 // channel at once. It stores one state, and nothing of size K.
-// Generated: load_constants, weigh, clear_sums, add_features, store_sums.
+// Generated: load_constants, weigh, clear_sums, add_features, store_sums, IS_FIRST_PASS, HAS_REPLAY.
+
+@group(0) @binding(11) var<storage, read_write> kept_log_weights: array<f32>;
+
+// The lanes' values of a replayed coefficient, which is 0 in spare lanes.
+fn coefficient(number: u32, row: u32, samples: Bits, step: Step) -> Real {
+  let at = row_value_at(1u + number, row, 0u) + vec4u(samples) * rows();
+  return step.one * from_vec4(vec4f(row_values[at.x], row_values[at.y], row_values[at.z], row_values[at.w]));
+}
+
+fn keep_log_weight(row: u32, replicate: u32, example: u32, sample: u32, log_weight: f32) {
+  if (HAS_REPLAY) { row_values[row_value_at(0u, row, sample)] = log_weight; }
+  // The test of the replicate guards against this product overflowing.
+  let place = replicate * dispatch.largest_k + sample;
+  if ((example == 0u) & (replicate < dispatch.kept_replicates) & (place < dispatch.kept)) {
+    kept_log_weights[place] = log_weight;
+  }
+}
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -20,11 +37,22 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   clear_sums(state);
   var weights = NO_WEIGHTS;
   for (var k = start; k < end; k += LANES) {
-    let samples = k + LANE_NUMBERS;
     // Spare lanes repeat the last sample, so that they cannot bring in a fault of their own.
-    draw_noise(min(samples, Bits(end - 1u)), example, replicate);
-    let step = absorb(&weights, weigh(), Real(samples < Bits(end)));
-    add_features(state, step);
+    let samples = min(k + LANE_NUMBERS, Bits(end - 1u));
+    draw_noise(samples, example, replicate);
+    let sample = weigh();
+    add_features(state, row, samples, absorb(&weights, sample, Real(k + LANE_NUMBERS < Bits(end))));
+    if (IS_FIRST_PASS) {
+      let numbers = vec4u(samples);
+      let values = vec4f(select(sample.log_weight, Real(BEYOND_RANGE), sample.fault > Real(0.0)));
+      keep_log_weight(row, replicate, example, numbers.x, values.x);
+      if (LANES == 4u) {
+        keep_log_weight(row, replicate, example, numbers.y, values.y);
+        keep_log_weight(row, replicate, example, numbers.z, values.z);
+        keep_log_weight(row, replicate, example, numbers.w, values.w);
+      }
+      if (HAS_REPLAY && k == 0u) { row_values[row_value_at(0u, row, dispatch.largest_k)] = vec4f(sample.offset).x; }
+    }
   }
   store_weights(state, weights);
   store_sums(state);

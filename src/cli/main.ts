@@ -3,13 +3,14 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { version } from '../../package.json';
 import { InputError, messageOf } from '../errors.ts';
 import { createLink, DEFAULT_PAGE } from '../experiment/link.ts';
+import { MEASURES } from '../experiment/measures.ts';
 import { PRESETS, presetExperiment } from '../presets/index.ts';
 import type { Evaluation } from '../studies/evaluate.ts';
 import { loadCases, loadExperiment, within } from './load.ts';
-import { printable } from './report.ts';
 import { runCommand } from './run-command.ts';
 import { BACKENDS, type BackendChoice, withRunner } from './runner.ts';
 import { serveSite } from './serve.ts';
+import { printable } from './terminal.ts';
 
 const BAD_INPUT = 2;
 const LARGEST_PORT = 65_535;
@@ -34,6 +35,9 @@ async function evaluateCommand(file: string, { backend }: { backend: BackendChoi
       evaluations.push(await within(where, () => runner.evaluate(evaluationCase)));
   });
   console.log(JSON.stringify(isList ? evaluations : evaluations[0]));
+  for (const [n, { comparison }] of evaluations.entries()) {
+    if (comparison) console.error(printable(`${cases[n][0]}: ${comparison.verdict}`));
+  }
 }
 
 function presetsCommand(id: string | undefined, { json }: { json?: boolean }): void {
@@ -66,6 +70,7 @@ program
   .addOption(backendOption())
   .option('--json', 'print the result as JSON, in place of the tables')
   .option('--out <file>', 'save the result as JSON')
+  .option('--show <measures>', `the tables to print, from ${Object.keys(MEASURES).join(', ')}`, 'snr,variance,bias')
   .option('--K <list>', 'override K: 1,5,50 or 1..1024 for doublings')
   .option('--estimators <ids>', 'override the estimators: iwae,dreg')
   .option('--replicates <count>', 'override the number of replicates', wholeNumber)

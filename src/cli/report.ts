@@ -1,44 +1,35 @@
-import { TARGETS } from '../estimators/catalogue.ts';
+import { TARGETS } from '../estimators/targets.ts';
 import {
   formatEnvironment,
-  formatFigure,
   formatMean,
+  formatMeasured,
+  formatParetoK,
   formatRange,
   formatSigned,
-  formatSnr,
   SIDE_NAMES,
   UNDEFINED,
 } from '../experiment/format.ts';
+import { figureOf, MEASURES, type MeasureId } from '../experiment/measures.ts';
 import type { Result } from '../experiment/result.ts';
 import { formatCount } from '../limits.ts';
-import type { Interval } from '../studies/estimate.ts';
-import type { GradientRow, ParameterRow, SlopeRow } from '../studies/tables.ts';
+import { axisName } from '../studies/axis.ts';
+import {
+  type GradientRow,
+  type MeanRow,
+  OBJECTIVES,
+  type ParameterRow,
+  type Row,
+  type SlopeRow,
+} from '../studies/tables.ts';
+import { type Column, layOut } from './terminal.ts';
 
-type Column = readonly string[];
-
-/** Labels come from files and links, and must not be able to drive the terminal. */
-export function printable(text: string): string {
-  return text.replace(/(?!\n)\p{Cc}/gu, '\uFFFD');
-}
-
-/** Lays columns side by side, and starts again below, with the first one repeated, when they would not fit. */
-function layOut([first, ...rest]: readonly Column[], width: number): string {
-  const pad = (column: Column): string[] => {
-    const longest = Math.max(...column.map((cell) => cell.length));
-    return column.map((cell) => cell.padStart(longest + 2));
-  };
-  const blocks = [pad(first)];
-  for (const [n, column] of rest.map(pad).entries()) {
-    if (n > 0 && blocks[blocks.length - 1][0].length + column[0].length > width) blocks.push(pad(first));
-    blocks.push((blocks.pop() as string[]).map((line, row) => line + column[row]));
-  }
-  return blocks.map((lines) => lines.map((line) => line.trimEnd()).join('\n')).join('\n\n');
-}
-
-/** A figure with the wider side of its interval, in a cell of fixed width so that figures line up. */
-function withMargin(text: string, value: number | null, interval: Interval | null): string {
-  const margin = value && interval ? Math.max(value - interval[0], interval[1] - value) / value : undefined;
-  return `${text} ${(margin === undefined ? '' : `±${Math.ceil(100 * margin)}%`).padStart(4)}`;
+/** A figure with the wider side of its interval, padded so that figures line up. */
+function cellOf(row: GradientRow, measure: MeasureId): string {
+  const figure = figureOf(row, measure);
+  const { value, interval } = figure;
+  const margin = value && interval ? Math.max(value - interval[0], interval[1] - value) / Math.abs(value) : undefined;
+  const mark = measure === 'bias' ? ` ${row.biased ? '*' : ' '}` : '';
+  return `${formatMeasured(figure)} ${(margin === undefined ? '' : `±${Math.ceil(100 * margin)}%`).padStart(4)}${mark}`;
 }
 
 function slopeCells(row: SlopeRow): string[] {
@@ -46,72 +37,108 @@ function slopeCells(row: SlopeRow): string[] {
   return [formatSigned(row.slope), margin, formatRange(row), formatSigned(row.theory, 1)];
 }
 
-function parameterTables(result: Result, { name, side }: ParameterRow, width: number): string[] {
-  const Ks = result.experiment.K;
-  const slopes = result.slopes.filter(({ parameter }) => parameter === name);
-  const curves = slopes.map((slope) => ({
-    slope,
-    rows: result.gradients.filter(({ parameter, estimator }) => parameter === name && estimator === slope.estimator),
-  }));
-  const cells = (rows: readonly GradientRow[], cell: (row: GradientRow) => string): string[] =>
-    Ks.map((K) => rows.filter((row) => row.K === K).map(cell)[0] ?? '');
-  // Most estimators share their θ gradient, and one column then serves them all.
-  const distinct = new Map<string, { labels: string[]; snr: string[]; variance: string[] }>();
-  for (const { slope, rows } of curves) {
-    const snr = [
-      rows[0]?.target ?? '',
-      ...cells(rows, (row) => withMargin(formatSnr(row), row.snr, row.snrInterval)),
-      '',
-      ...slopeCells(slope),
-    ];
-    const variance = cells(rows, (row) =>
-      withMargin(formatFigure(row.totalVariance), row.totalVariance, row.totalVarianceInterval),
-    );
-    const key = side === 'theta' ? JSON.stringify([snr, variance]) : slope.estimator;
-    distinct.set(key, { labels: [...(distinct.get(key)?.labels ?? []), slope.estimator], snr, variance });
+/** The tables that the command prints. Their rows are the values of K, at each value on the axis if there is one. */
+class Report {
+  private readonly lines: readonly MeanRow[];
+
+  constructor(
+    private readonly result: Result,
+    private readonly width: number,
+  ) {
+    this.lines = result.ess;
   }
-  const columns = [...distinct.values()];
-  const K = Ks.map(String);
-  return [
-    `SNR of the gradient in ${name} (${SIDE_NAMES[side]})`,
-    layOut(
-      [
-        ['K', 'target', ...K, '', 'slope', '95%', 'over K', 'theory'],
-        ...columns.map(({ labels, snr }) => [labels.join(', '), ...snr]),
+
+  gradientTable({ name, side }: ParameterRow, measure: MeasureId): string {
+    const { slopes, gradients, experiment } = this.result;
+    const hasSlopes = measure === 'snr' && !experiment.axis && experiment.K.length > 1;
+    const byEstimator = new Map(
+      slopes.filter(({ parameter }) => parameter === name).map((slope) => [slope.estimator, slope]),
+    );
+    // Most estimators share their θ gradient, and one column then serves them all.
+    const columns = new Map<string, { labels: string[]; cells: string[] }>();
+    for (const [label, slope] of byEstimator) {
+      const rows = gradients.filter(({ parameter, estimator }) => parameter === name && estimator === label);
+      const cells = [
+        rows[0]?.target ?? '',
+        ...this.cells(rows, (row) => cellOf(row, measure)),
+        ...(hasSlopes ? ['', ...slopeCells(slope)] : []),
+      ];
+      const key = side === 'theta' ? cells.join() : label;
+      if (rows.length > 0) columns.set(key, { labels: [...(columns.get(key)?.labels ?? []), label], cells });
+    }
+    const headings = [
+      this.heading(),
+      'target',
+      ...this.labels(),
+      ...(hasSlopes ? ['', 'slope', '95%', 'over K', 'theory'] : []),
+    ];
+    const table = layOut(
+      [headings, ...[...columns.values()].map(({ labels, cells }) => [labels.join(', '), ...cells])],
+      this.width,
+    );
+    return `${MEASURES[measure].title} of the gradient in ${name} (${SIDE_NAMES[side]})\n\n${table}`;
+  }
+
+  boundsTable(): string {
+    const { bounds, ess } = this.result;
+    const columns = OBJECTIVES.map(
+      (name): Column => [
+        name,
+        ...this.cells(
+          bounds.filter(({ objective }) => objective === name),
+          formatMean,
+        ),
       ],
-      width,
+    );
+    const table = layOut([[this.heading(), ...this.labels()], ...columns, ['ESS', ...ess.map(formatMean)]], this.width);
+    return `Bounds on the log evidence, and the effective sample size (± one standard error)\n\n${table}`;
+  }
+
+  weightLines(): string {
+    const { weights, experiment } = this.result;
+    const lines = weights.map((row) => {
+      const evidence = row.logEvidence === null ? '' : ` The exact log evidence is ${row.logEvidence.toFixed(4)}.`;
+      return `${experiment.axis ? `At ${axisName(experiment.axis)} = ${row.at}: ` : ''}Pareto k̂ is ${formatParetoK(row)}.${evidence}`;
+    });
+    return lines.join('\n');
+  }
+
+  private heading(): string {
+    const { axis } = this.result.experiment;
+    return axis ? `${axisName(axis)}, K` : 'K';
+  }
+
+  private labels(): string[] {
+    return this.lines.map(({ at, K }) => (at === undefined ? `${K}` : `${at}, ${K}`));
+  }
+
+  private cells<Keyed extends Row & { K: number }>(rows: readonly Keyed[], cell: (row: Keyed) => string): string[] {
+    const byLine = new Map(rows.map((row) => [`${row.at} ${row.K}`, cell(row)]));
+    return this.lines.map(({ at, K }) => byLine.get(`${at} ${K}`) ?? '');
+  }
+}
+
+export function formatReport(result: Result, measures: readonly MeasureId[], width: number): string {
+  const { replicates, experiment, timing, environment, gradients, parameters } = result;
+  const report = new Report(result, width);
+  const isWorthShowing = ({ name }: ParameterRow, measure: MeasureId): boolean =>
+    measure !== 'bias' || gradients.some((row) => row.parameter === name && row.bias !== 0);
+  const tables = parameters
+    .toSorted((a, b) => a.side.localeCompare(b.side))
+    .flatMap((parameter) =>
+      measures
+        .filter((measure) => isWorthShowing(parameter, measure))
+        .map((measure) => report.gradientTable(parameter, measure)),
+    );
+  const key = [
+    '± is a 95% interval. < is an upper bound, where the figure is not resolved. * is a bias found at the 99.9% level.',
+    'Compare SNRs only within a target:',
+    ...[...new Set(gradients.map(({ target }) => target))].map(
+      (target) => `  ${target}: ${TARGETS[target].description}`,
     ),
-    `Total variance of the gradient in ${name}`,
-    layOut([['K', ...K], ...columns.map(({ labels, variance }) => [labels.join(', '), ...variance])], width),
   ];
-}
-
-function boundsTable({ bounds, ess, experiment }: Result, width: number): string {
-  const objectives = [...new Set(bounds.map(({ objective }) => objective))];
-  const columns = objectives.map((name) => [
-    name,
-    ...bounds.filter(({ objective }) => objective === name).map(formatMean),
-  ]);
-  return layOut([['K', ...experiment.K.map(String)], ...columns, ['ESS', ...ess.map(formatMean)]], width);
-}
-
-export function formatReport(result: Result, width: number): string {
-  const { replicates, experiment, timing, environment, gradients } = result;
-  const targets = [...new Set(gradients.map(({ target }) => target))].map(
-    (target) => `  ${target}: ${TARGETS[target]}`,
-  );
   const of = replicates < experiment.replicates ? ` of ${formatCount(experiment.replicates)}` : '';
   const rate = `${formatCount(Number(timing.samplesPerSecond.toPrecision(3)))} samples a second`;
-  return [
-    ...result.parameters
-      .toSorted((a, b) => a.side.localeCompare(b.side))
-      .flatMap((parameter) => parameterTables(result, parameter, width)),
-    'Bounds on the log evidence, and the effective sample size (± one standard error)',
-    boundsTable(result, width),
-    [
-      '± is a 95% interval. "<" is an upper bound, where the signal is not resolved. Compare SNRs only within a target:',
-      ...targets,
-    ].join('\n'),
-    `${formatCount(replicates)}${of} replicates, seed ${experiment.seed}, in ${timing.seconds.toFixed(2)} s (${rate}). ${formatEnvironment(environment)}.`,
-  ].join('\n\n');
+  const footer = `${formatCount(replicates)}${of} replicates, seed ${experiment.seed}, in ${timing.seconds.toFixed(2)} s (${rate}). ${formatEnvironment(environment)}.`;
+  return [...tables, report.boundsTable(), report.weightLines(), key.join('\n'), footer].join('\n\n');
 }

@@ -1,28 +1,42 @@
 import { SingleBar } from 'cli-progress';
+import { InputError, suggest } from '../errors.ts';
 import { parseKList } from '../experiment/format.ts';
-import { isComplete, type Result } from '../experiment/result.ts';
+import { MEASURES, type MeasureId } from '../experiment/measures.ts';
+import type { Result } from '../experiment/result.ts';
 import { type Experiment, parseExperiment } from '../experiment/schema.ts';
 import { reproduces } from '../experiment/summary.ts';
-import { formatCount } from '../limits.ts';
 import { requireWritable, writeAtomically } from './files.ts';
 import { loadExperiment, within } from './load.ts';
-import { formatReport, printable } from './report.ts';
+import { formatReport } from './report.ts';
 import { type BackendChoice, withRunner } from './runner.ts';
+import { printable } from './terminal.ts';
 
 export interface RunFlags {
   readonly backend: BackendChoice;
   readonly json?: boolean;
   readonly out?: string;
+  readonly show: string;
   readonly K?: string;
   readonly estimators?: string;
   readonly replicates?: number;
   readonly seed?: number;
 }
 
+function wordsIn(list: string): string[] {
+  return list.split(/[\s,]+/).filter(Boolean);
+}
+
+function measuresIn(list: string): MeasureId[] {
+  const known = Object.keys(MEASURES);
+  const stray = wordsIn(list).find((word) => !known.includes(word));
+  if (stray) throw new InputError(`--show: unknown measure "${stray}".${suggest(stray, known)}`);
+  return wordsIn(list) as MeasureId[];
+}
+
 function overridesIn({ K, estimators, replicates, seed }: RunFlags): Partial<Experiment> {
   return {
     ...(K !== undefined && { K: parseKList(K) }),
-    ...(estimators !== undefined && { estimators: estimators.split(/[\s,]+/).filter(Boolean) }),
+    ...(estimators !== undefined && { estimators: wordsIn(estimators) }),
     ...(replicates !== undefined && { replicates }),
     ...(seed !== undefined && { seed }),
   };
@@ -34,7 +48,7 @@ async function runWithProgress(experiment: Experiment, backend: BackendChoice): 
   process.once('SIGINT', () => stop.abort(new Error('Stopped before the first replicate.')));
   const bar = new SingleBar({
     stream: process.stderr,
-    format: '{bar} {percentage}%  {value} of {total} replicates  {eta_formatted} left',
+    format: '{bar} {percentage}%    {eta_formatted} left',
     barCompleteChar: '█',
     barIncompleteChar: '░',
     clearOnComplete: true,
@@ -43,11 +57,11 @@ async function runWithProgress(experiment: Experiment, backend: BackendChoice): 
   let latest: Result | undefined;
   const onSnapshot = (partial: Result): void => {
     latest = partial;
-    bar.update(partial.replicates);
+    bar.update(partial.progress);
   };
   try {
     return await withRunner(backend, (runner) => {
-      bar.start(experiment.replicates, 0);
+      bar.start(1, 0);
       return runner.run(experiment, { signal: stop.signal, onSnapshot });
     });
   } catch (error) {
@@ -61,15 +75,18 @@ async function runWithProgress(experiment: Experiment, backend: BackendChoice): 
 export async function runCommand(name: string, flags: RunFlags): Promise<void> {
   const { experiment: loaded, summary: reported, file } = await loadExperiment(name);
   const overrides = overridesIn(flags);
+  const measures = measuresIn(flags.show);
   const experiment = parseExperiment({ ...loaded, ...overrides });
   if (flags.out !== undefined) await requireWritable(flags.out);
   const result = await within(file, () => runWithProgress(experiment, flags.backend));
 
-  console.log(flags.json ? JSON.stringify(result) : printable(formatReport(result, process.stdout.columns || 120)));
+  console.log(
+    flags.json ? JSON.stringify(result) : printable(formatReport(result, measures, process.stdout.columns || 120)),
+  );
   if (flags.out !== undefined) await writeAtomically(flags.out, `${JSON.stringify(result)}\n`);
   for (const warning of result.warnings) console.error(`Warning: ${printable(warning)}`);
-  if (!isComplete(result))
-    throw new Error(`Stopped after ${formatCount(result.replicates)} replicates. The result covers those.`);
+  if (result.progress < 1)
+    throw new Error(`Stopped at ${Math.floor(100 * result.progress)}%. The result covers what was done.`);
   if (reported?.replicates === result.replicates && Object.keys(overrides).length === 0) {
     console.error(
       reproduces(result, reported)

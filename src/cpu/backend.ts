@@ -1,5 +1,5 @@
-import type { Backend, Job, Progress } from '../engine/backend.ts';
-import { regionOf } from '../engine/prepare.ts';
+import type { Backend, Progress } from '../engine/backend.ts';
+import type { Job } from '../engine/job.ts';
 import { ReplicateRunner } from './replicates.ts';
 
 const STEP_MILLISECONDS = 50;
@@ -12,13 +12,10 @@ export class CpuBackend implements Backend {
 
   async *measure(job: Job, signal?: AbortSignal): AsyncIterable<Progress> {
     const runner = new ReplicateRunner(job);
-    const progress = (): Progress => {
-      const { finished: replicates, moments, fault } = runner;
-      return { replicates, tally: async () => ({ replicates, moments, fault }) };
-    };
+    const progress = (): Progress => ({ replicates: runner.replicates, tally: async () => runner });
     let pauseAt = performance.now() + STEP_MILLISECONDS;
     for (const _ of runner.run()) {
-      if (performance.now() < pauseAt || runner.finished === job.replicates) continue;
+      if (performance.now() < pauseAt || runner.replicates === job.replicates) continue;
       yield progress();
       // Lets the event loop deliver a stop.
       await new Promise((resolve) => setTimeout(resolve));
@@ -26,14 +23,5 @@ export class CpuBackend implements Backend {
       pauseAt = performance.now() + STEP_MILLISECONDS;
     }
     yield progress();
-  }
-
-  async logWeights(job: Job): Promise<Float64Array> {
-    const runner = new ReplicateRunner(job);
-    const region = regionOf(job.sampler, job.prepared.values, 0);
-    return Float64Array.from({ length: Math.max(...job.layout.Ks) }, (_, k) => {
-      runner.weigh(k, 0, region);
-      return runner.sample[0];
-    });
   }
 }

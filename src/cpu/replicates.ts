@@ -1,112 +1,113 @@
-import { batchesFor, type Job, LARGEST_SUM, seedOf } from '../engine/backend.ts';
+import { batchesFor, isSound, type Tally } from '../engine/backend.ts';
+import { type Job, largestK } from '../engine/job.ts';
 import { type Combinations, DIAGNOSTICS } from '../engine/layout.ts';
-import { regionOf } from '../engine/prepare.ts';
-import type { Role } from '../engine/sampler.ts';
-import { compileToJavaScript, type Routine } from '../ir/javascript.ts';
-import { work } from '../ir/schedule.ts';
 import { BatchMoments } from '../math/moments.ts';
-import { Random, Stream } from '../math/random.ts';
-import { WeightedSums } from './weighted-sums.ts';
+import { Coefficients } from './coefficients.ts';
+import { PassRunner } from './pass.ts';
 
 /** About a millisecond of work, in statements. */
 const WORK_PER_STEP = 1_000_000;
 
 /** Runs a job's replicates one after another, in f64. */
-export class ReplicateRunner {
-  readonly moments: BatchMoments;
-  finished = 0;
+export class ReplicateRunner implements Tally {
+  replicates = 0;
   fault = 0;
-  /** The log weight, offset and fault of the last sample weighed. */
-  readonly sample = new Float64Array(3);
-  private readonly noise: Float64Array;
-  private readonly features: Float64Array;
-  private readonly row: Float64Array;
-  private readonly sums: WeightedSums;
-  private readonly random: Random;
-  private readonly weighRoutine: Routine;
-  private readonly pullBacks: Record<Role, Routine>;
+  readonly moments: BatchMoments;
+  readonly logWeights: Float64Array;
+  readonly traces: Float64Array;
+  private readonly passes: PassRunner[];
   private readonly combinations: Combinations;
-  private readonly samplesPerStep: number;
+  private readonly sums: Float64Array;
+  /** Of the current example's samples, for replaying. */
+  private readonly rowLogWeights: Float64Array;
+  private readonly coefficients?: Coefficients;
+  private workDone = 0;
 
   constructor(private readonly job: Job) {
-    const { sampler, layout, prepared } = job;
-    const { model, shared, perExample, featureValues } = sampler;
-    const regions = [shared.input, perExample.input];
-    const pullBack = (role: Role): Routine =>
-      compileToJavaScript(sampler.pullBacks[role], [...regions, featureValues, sampler.gradient]);
-    this.weighRoutine = compileToJavaScript(sampler.weigh, [...regions, model.noise, sampler.sample, featureValues]);
-    this.pullBacks = { path: pullBack('path'), score: pullBack('score'), theta: pullBack('theta') };
+    const { layout, replay } = job;
     this.moments = new BatchMoments(layout.outputs, batchesFor(job));
-    this.noise = new Float64Array(model.noise.size);
-    this.features = new Float64Array(sampler.featureCount);
-    this.row = new Float64Array(layout.sumsPerK * layout.Ks.length);
-    this.sums = new WeightedSums(sampler, layout);
-    this.random = new Random(seedOf(job), Stream.guide);
-    this.combinations = layout.combinations(prepared.examples);
-    this.samplesPerStep = Math.ceil(WORK_PER_STEP / (work(sampler.weigh) + 50 * model.noise.size));
+    this.logWeights = new Float64Array(job.keptLogWeights);
+    this.traces = new Float64Array(job.traced.length * job.tracedReplicates);
+    this.passes = job.passes.map((pass) => new PassRunner(job, pass));
+    this.combinations = layout.combinations(job.batch.length);
+    this.sums = new Float64Array(layout.sumsPerK * layout.Ks.length);
+    this.rowLogWeights = new Float64Array(largestK(job));
+    this.coefficients = replay && new Coefficients(replay, this.rowLogWeights);
   }
 
   /** Pauses after each replicate, and often within a long one. */
   *run(): Generator<void> {
-    const { sampler, prepared, layout, replicates } = this.job;
-    const { sample, sums, row } = this;
-    let untilPause = this.samplesPerStep;
-    while (this.finished < replicates) {
-      row.fill(0);
-      for (let example = 0; example < prepared.examples; example++) {
-        const region = regionOf(sampler, prepared.values, example);
-        let faulty = false;
-        let k = 0;
-        sums.clear();
-        for (const [kIndex, K] of layout.Ks.entries()) {
-          for (; k < K; k++) {
-            if (this.weigh(k, example, region) > 0) faulty = true;
-            sums.add(sample[0], sample[1], this.features);
-            if (--untilPause > 0) continue;
-            untilPause = this.samplesPerStep;
-            yield;
-          }
-          const rowAtK = row.subarray(kIndex * layout.sumsPerK, (kIndex + 1) * layout.sumsPerK);
-          if (faulty) rowAtK.fill(Number.NaN);
-          else this.addEstimates(K, region, rowAtK);
-        }
+    while (this.replicates < this.job.replicates) {
+      this.sums.fill(0);
+      for (const example of this.job.batch.keys()) {
+        for (const runner of this.passes) yield* this.runPass(runner, example);
       }
-      this.addToMoments(this.finished++ % this.moments.batches);
+      this.addToMoments();
+      this.replicates++;
       yield;
     }
   }
 
-  /** Draws and weighs one sample of the current replicate, and returns its fault. */
-  weigh(k: number, example: number, region: Float64Array): number {
-    const { noise, prepared } = this.job;
-    const { length } = this.noise;
-    if ('draws' in noise) this.noise.set(noise.draws.subarray(k * length, (k + 1) * length));
-    else this.random.seek(k, example, this.finished).fillNormal(this.noise);
-    this.weighRoutine(prepared.values, region, this.noise, this.sample, this.features);
-    const fault = Math.max(this.sample[2], Math.abs(this.sample[0]) < LARGEST_SUM ? 0 : 1);
-    this.fault = Math.max(this.fault, fault);
-    return fault;
-  }
-
-  private addEstimates(K: number, region: Float64Array, row: Float64Array): void {
-    const { layout, prepared } = this.job;
-    const diagnostics = this.sums.diagnostics(K);
-    for (const [at, name] of DIAGNOSTICS.entries()) row[at] += diagnostics[name];
-    for (const { role, channel, start } of layout.terms) {
-      this.pullBacks[role](prepared.values, region, this.sums.normalised(channel, this.features), row.subarray(start));
-    }
-  }
-
-  private addToMoments(batch: number): void {
-    const { moments, row } = this;
-    const { width, sources, factors } = this.combinations;
-    for (let output = 0; output < moments.outputs; output++) {
-      let value = 0;
-      for (let entry = output * width; entry < (output + 1) * width; entry++) {
-        const sum = row[sources[entry]];
-        value += Math.abs(sum) < LARGEST_SUM ? factors[entry] * sum : Number.NaN;
+  private *runPass(runner: PassRunner, example: number): Generator<void> {
+    const { Ks, sumsPerK } = this.job.layout;
+    const { sample, features, sums } = runner;
+    const coefficients = runner.pass.kind === 'replay' ? this.coefficients : undefined;
+    const isFirst = runner === this.passes[0];
+    let fault = 0;
+    let k = 0;
+    runner.enter(this.replicates, example);
+    for (const [kIndex, K] of Ks.entries()) {
+      if (coefficients) {
+        coefficients.reduce(K, this.passes[0].sample[1]);
+        sums.clear();
+        k = 0;
       }
-      if (!Number.isNaN(value)) moments.add(output * moments.batches + batch, 1, value, 0);
+      for (; k < K; k++) {
+        const own = runner.weigh(k);
+        fault = Math.max(fault, own);
+        if (isFirst) this.keep(k, example, own > 0 ? Number.NaN : sample[0]);
+        if (coefficients) sums.addReplayed(coefficients.at(k), features);
+        else sums.add(sample[0], sample[1], features);
+        this.workDone += runner.sampleCost;
+        if (this.workDone < WORK_PER_STEP) continue;
+        this.workDone = 0;
+        yield;
+      }
+      const row = this.sums.subarray(kIndex * sumsPerK, (kIndex + 1) * sumsPerK);
+      const diagnostics = sums.diagnostics(K);
+      if (isFirst)
+        for (const [at, name] of DIAGNOSTICS.entries()) row[at] += fault > 0 ? Number.NaN : diagnostics[name];
+      if (fault === 0) runner.pullBack(row);
+      else for (const { start, size } of runner.pass.terms.all) row.fill(Number.NaN, start, start + size);
     }
+    this.fault = Math.max(this.fault, fault);
+  }
+
+  private keep(k: number, example: number, logWeight: number): void {
+    const place = this.replicates * this.rowLogWeights.length + k;
+    this.rowLogWeights[k] = logWeight;
+    if (example === 0 && place < this.logWeights.length) this.logWeights[place] = logWeight;
+  }
+
+  private output(number: number): number {
+    const { width, sources, factors } = this.combinations;
+    let value = 0;
+    for (let entry = number * width; entry < (number + 1) * width; entry++) {
+      const sum = this.sums[sources[entry]];
+      value += isSound(sum) ? factors[entry] * sum : Number.NaN;
+    }
+    return value;
+  }
+
+  private addToMoments(): void {
+    const { moments, replicates: replicate } = this;
+    const { traced, tracedReplicates } = this.job;
+    for (let number = 0; number < moments.outputs; number++) {
+      const value = this.output(number);
+      if (!Number.isNaN(value)) moments.add(number * moments.batches + (replicate % moments.batches), 1, value, 0);
+    }
+    if (replicate >= tracedReplicates) return;
+    for (const [place, number] of traced.entries())
+      this.traces[place * tracedReplicates + replicate] = this.output(number);
   }
 }

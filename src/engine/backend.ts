@@ -1,26 +1,17 @@
 import { clamp } from '../math/arrays.ts';
 import type { BatchMoments } from '../math/moments.ts';
-import type { Layout } from './layout.ts';
-import type { Prepared } from './prepare.ts';
-import type { Sampler } from './sampler.ts';
+import type { Job } from './job.ts';
 
-/** Noise from the generator, or given draws, row by row, that every replicate and example then shares. */
-export type Noise = { readonly seed: number } | { readonly draws: Float64Array };
-
-export interface Job {
-  readonly sampler: Sampler;
-  readonly prepared: Prepared;
-  readonly layout: Layout;
-  readonly replicates: number;
-  readonly noise: Noise;
-}
-
-/** The moments of a job's outputs over its first `replicates` replicates. */
+/** What a job's first `replicates` replicates have given. */
 export interface Tally {
   readonly replicates: number;
   readonly moments: BatchMoments;
   /** The highest fault that any sample had, or 0. Estimates with a faulty sample are not counted in the moments. */
   readonly fault: number;
+  /** Without the offset. Only those of finished replicates are filled in. A faulty one is beyond LARGEST_SUM. */
+  readonly logWeights: Float64Array;
+  /** The values of each traced output in turn, filled in and marked in the same way. */
+  readonly traces: Float64Array;
 }
 
 /** A job that has got further. The tally can be read until the job is resumed; reading costs a copy from the device. */
@@ -36,16 +27,14 @@ export interface Backend {
   readonly software: boolean;
   /** Runs a job in short steps. It throws the signal's reason within one step of an abort. */
   measure(job: Job, signal?: AbortSignal): AsyncIterable<Progress>;
-  /** The log weight of each sample of the job's first replicate and example, without the offset. */
-  logWeights(job: Job): Promise<Float64Array>;
-}
-
-export function seedOf({ noise }: Job): number {
-  return 'seed' in noise ? noise.seed : 0;
 }
 
 /** A sum at or above this, or not finite, is left out of the moments: its square would overflow f32. */
 export const LARGEST_SUM = 2 ** 56;
+
+export function isSound(value: number): boolean {
+  return Math.abs(value) < LARGEST_SUM;
+}
 
 /** How many independent batches a job's replicates are kept in. Very wide jobs get fewer, to bound memory. */
 export function batchesFor({ layout }: Job): number {

@@ -2,23 +2,18 @@
 // Each output is a linear combination of those sums, and the backend reports its moments over the replicates.
 
 import { InputError } from '../errors.ts';
-import { CHANNELS, type Channel, channelsOf } from '../estimators/channels.ts';
-import type { Estimator } from '../estimators/estimator.ts';
+import { streamedChannels } from '../estimators/channels.ts';
+import { type Estimator, existsAt } from '../estimators/estimator.ts';
+import { ROLES, type Role } from '../estimators/record.ts';
+import { ReplayBuilder } from '../estimators/replay.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import type { Model, Parameter, Side } from '../model/model.ts';
-import { layOutSide, ROLES, type Role, sideOf } from './sampler.ts';
+import { layOutSide, sideOf } from './sampler.ts';
+import { type Channel, type PassKind, Terms } from './terms.ts';
 
 /** The first sums of a row, and its first outputs. The three bounds leave out the offset. */
 export const DIAGNOSTICS = ['elbo', 'iwae', 'eubo', 'ess'] as const;
 export type Diagnostic = (typeof DIAGNOSTICS)[number];
-
-/** Σ_k channel_k × (the role's gradient)_k, which starts at `start` in a row of sums. */
-export interface Term {
-  readonly role: Role;
-  readonly channel: Channel;
-  readonly start: number;
-  readonly size: number;
-}
 
 /** Each output has `width` entries in turn, and is the total of `factors[entry]` × sum number `sources[entry]`. */
 export interface Combinations {
@@ -28,55 +23,48 @@ export interface Combinations {
   readonly factors: Float64Array;
 }
 
-/** A run of outputs that is the same combination of terms: at each K, where each term starts and its factor. */
+/** Where a term starts in a row of sums, and how much of it to take. */
+type Part = readonly [start: number, factor: number];
+
+/** A run of outputs that is the same combination of terms. It has a list of parts for each K. */
 interface Series {
   readonly start: number;
   readonly size: number;
-  readonly mixes: readonly (readonly (readonly [start: number, factor: number])[])[];
+  readonly mixes: readonly (readonly Part[])[];
 }
 
 export class Layout {
-  readonly terms: Term[] = [];
+  readonly terms: Readonly<Record<PassKind, Terms>> = { stream: new Terms(), replay: new Terms(), sleep: new Terms() };
+  readonly replay = new ReplayBuilder();
   sumsPerK: number = DIAGNOSTICS.length;
   outputsPerK = 0;
   private readonly series = new Map<string, Series>();
-  private readonly starts = new Map<Estimator, Record<Side, number>>();
+  private readonly starts = new Map<Estimator, Partial<Record<Side, number>>>();
 
   /** `Ks` must ascend, because the first samples of a longer run serve each smaller K. */
   constructor(
     private readonly model: Model,
-    estimators: readonly Estimator[],
     readonly Ks: readonly number[],
   ) {
     this.addSeries(
       DIAGNOSTICS.length,
       Ks.map(() => [[0, 1]]),
     );
-    for (const estimator of estimators) {
-      this.starts.set(estimator, { theta: this.addSide(estimator, 'theta'), phi: this.addSide(estimator, 'phi') });
-    }
-    if (this.outputs > LIMITS.measuredValues) {
-      throw new InputError(
-        `This measures ${formatCount(this.outputs)} values (coordinates × estimators × values of K); the limit is ` +
-          `${formatCount(LIMITS.measuredValues)}. List fewer "parameters", "estimators" or values of "K".`,
-      );
-    }
   }
 
   get outputs(): number {
     return this.outputsPerK * this.Ks.length;
   }
 
-  termsOf(role?: Role): Term[] {
-    return this.terms.filter((term) => term.role === role);
-  }
-
-  /** The channels in which features of any of these roles are added up. */
-  channelsFor(roles: ReadonlySet<Role> = new Set(ROLES)): Channel[] {
-    const used = new Set(this.terms.filter(({ role }) => roles.has(role)).map(({ channel }) => channel));
-    // Σ w (1 - w) g is updated from Σ w g.
-    if (used.has('w_rest')) used.add('w');
-    return (Object.keys(CHANNELS) as Channel[]).filter((channel) => used.has(channel));
+  /** Has an estimator's gradient on one side measured. */
+  add(estimator: Estimator, side: Side): void {
+    const { size } = layOutSide(this.model, side);
+    const roles = ROLES.filter((role) => size > 0 && sideOf(role) === side && estimator.record[role]);
+    const mixes = this.Ks.map((K) =>
+      existsAt(estimator, K) ? roles.flatMap((role) => this.partsOf(estimator, role, K, size)) : [],
+    );
+    this.starts.set(estimator, { ...this.starts.get(estimator), [side]: this.addSeries(size, mixes) });
+    requireMeasurable(this.outputs);
   }
 
   diagnosticOutput(name: Diagnostic, kIndex: number): number {
@@ -114,17 +102,17 @@ export class Layout {
     return { width, sources, factors };
   }
 
-  private addSide({ record, options }: Estimator, side: Side): number {
-    const { size } = layOutSide(this.model, side);
-    const roles = size > 0 ? ROLES.filter((role) => sideOf(role) === side) : [];
-    const mixes = this.Ks.map((K) =>
-      roles.flatMap((role) =>
-        [...channelsOf(record[role] ?? '0', { ...options, K })]
-          .filter(([, factor]) => factor !== 0)
-          .map(([channel, factor]) => [this.termStart(role, channel, size), factor] as const),
-      ),
-    );
-    return this.addSeries(size, mixes);
+  private partsOf(estimator: Estimator, role: Role, K: number, size: number): Part[] {
+    const part = (kind: PassKind, channel: Channel, factor: number): Part => {
+      const { start } = this.terms[kind].include({ role, channel, start: this.sumsPerK, size });
+      if (start === this.sumsPerK) this.sumsPerK += size;
+      return [start, factor];
+    };
+    const streamed = streamedChannels(estimator, role, K);
+    if (streamed)
+      return streamed.map(([channel, factor]) => part(estimator.record.sleeps ? 'sleep' : 'stream', channel, factor));
+    const [number, sign] = this.replay.add(estimator, role);
+    return [part('replay', number, sign)];
   }
 
   /** Equal series are measured once. Most estimators share their θ gradient. */
@@ -135,12 +123,12 @@ export class Layout {
     this.series.set(key, series);
     return series.start;
   }
+}
 
-  private termStart(role: Role, channel: Channel, size: number): number {
-    const known = this.terms.find((term) => term.role === role && term.channel === channel);
-    if (known) return known.start;
-    this.terms.push({ role, channel, start: this.sumsPerK, size });
-    this.sumsPerK += size;
-    return this.sumsPerK - size;
-  }
+export function requireMeasurable(outputs: number): void {
+  if (outputs <= LIMITS.measuredValues) return;
+  throw new InputError(
+    `This measures more than the limit of ${formatCount(LIMITS.measuredValues)} values (coordinates × estimators × values ` +
+      'of K). List fewer "parameters", "estimators" or values of "K".',
+  );
 }

@@ -10,24 +10,32 @@ import { type Sampler, scheduleWithinLimits } from './sampler.ts';
 
 /** Everything about a batch of examples that does not depend on the noise, worked out in f64. */
 export interface Prepared {
-  readonly examples: number;
   /** The shared region, then one region for each example. */
   readonly values: Float64Array;
   /** The mean of the examples' offsets, which backends leave out of the log weights that they report. */
   readonly offset: number;
+  /** The first example's own offset. */
+  readonly firstOffset: number;
+  /** The mean of the examples' log evidence, where it has a closed form, and otherwise NaN. */
+  readonly logEvidence: number;
 }
+
+type Totals = [offset: number, logEvidence: number];
 
 export function regionOf({ shared, perExample }: Sampler, values: Float64Array, example: number): Float64Array {
   const start = shared.size + example * perExample.size;
   return values.subarray(start, start + perExample.size);
 }
 
-/** A function that fills a region for one example, makes its checks, and returns the offset if it belongs there. */
-function compileRegion(sampler: Sampler, region: Region): (example: number, values: Float64Array) => number {
+/** A function that fills a region for one example, makes its checks, and returns those totals that belong there. */
+function compileRegion(sampler: Sampler, region: Region): (example: number, values: Float64Array) => Totals {
   const { g, bindings } = sampler.model;
   const belongs = (node: Node): boolean => (node.sources & Source.example) === region.input.sources;
   const checks = sampler.fixedChecks.filter((check) => belongs(check.failures));
-  const reported = [...checks.map((check) => check.failures), belongs(sampler.offset) ? sampler.offset : g.real(0)];
+  const totals = [sampler.offset, sampler.logEvidence ?? g.real(Number.NaN)].map((node) =>
+    belongs(node) ? node : g.real(0),
+  );
+  const reported = [...checks.map((check) => check.failures), ...totals];
   const report = g.input(reported.length);
   const statements = scheduleWithinLimits([
     ...region.writes.map((write): Output => ({ ...write, target: region.input, mode: 'set' })),
@@ -46,7 +54,7 @@ function compileRegion(sampler: Sampler, region: Region): (example: number, valu
     const offset = results[checks.length];
     if (!Number.isFinite(offset))
       throw new InputError(`With this data and these values, ${where}the log weight is not finite.`);
-    return offset;
+    return [offset, results[checks.length + 1]];
   };
 }
 
@@ -60,8 +68,9 @@ export function prepare(sampler: Sampler, batch: readonly number[]): Prepared {
     );
   }
   const values = new Float64Array(size);
-  const sharedOffset = compileRegion(sampler, sampler.shared)(0, values);
+  const shared = compileRegion(sampler, sampler.shared)(0, values);
   const fillExample = compileRegion(sampler, sampler.perExample);
-  const offsets = batch.map((example, place) => fillExample(example, regionOf(sampler, values, place)));
-  return { examples: batch.length, values, offset: sharedOffset + sum(offsets) / batch.length };
+  const own = batch.map((example, place) => fillExample(example, regionOf(sampler, values, place)));
+  const [offset, logEvidence] = shared.map((total, n) => total + sum(own.map((totals) => totals[n])) / batch.length);
+  return { values, offset, firstOffset: shared[0] + own[0][0], logEvidence };
 }

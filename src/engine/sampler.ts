@@ -2,12 +2,14 @@
 // samples, and each sum is pulled back to θ and φ once for each estimate.
 
 import { InputError } from '../errors.ts';
+import type { Role } from '../estimators/record.ts';
 import { Hoister, type Region } from '../ir/hoist.ts';
 import {
   type Index,
   type Input,
   isConstant,
   isNoisy,
+  isOperation,
   largestInputs,
   type Node,
   positions,
@@ -19,11 +21,8 @@ import { layOutTables, type Output, type Statement, schedule, work } from '../ir
 import type { Check } from '../lang/scope.ts';
 import { describeAt } from '../lang/syntax.ts';
 import { formatCount, LIMITS } from '../limits.ts';
-import type { Model, Parameter, Side } from '../model/model.ts';
-
-/** The three per-sample gradients that estimators weight. */
-export const ROLES = ['path', 'score', 'theta'] as const;
-export type Role = (typeof ROLES)[number];
+import type { Draw, Model, Parameter, Side } from '../model/model.ts';
+import type { NoiseSource } from '../model/noise.ts';
 
 export function sideOf(role: Role): Side {
   return role === 'theta' ? 'theta' : 'phi';
@@ -42,14 +41,16 @@ export interface Feature {
 /** A model as the routines that a backend runs. */
 export interface Sampler {
   readonly model: Model;
+  readonly noise: NoiseSource;
   readonly shared: Region;
   readonly perExample: Region;
   /** The part of the log weight that is the same for every sample of an example. */
   readonly offset: Node;
+  /** log p(x), where the log weight is a polynomial in the noise and so has it in closed form. */
+  readonly logEvidence?: Node;
   /** The checks that do not depend on the noise, for the host to make once. */
   readonly fixedChecks: readonly Check[];
-  /** What went wrong with a sample whose fault is n, at n - 1. */
-  readonly faults: readonly string[];
+
   readonly features: readonly Feature[];
   readonly featureCount: number;
   /** Reads the noise and the regions, and writes `sample` and `featureValues`. */
@@ -84,8 +85,8 @@ export function scheduleWithinLimits(outputs: readonly Output[]): Statement[] {
 }
 
 /** Differentiates the log weight as far as the first values that do not depend on the noise. */
-function adjointsAtCut({ g, logWeight }: Model): readonly Adjoint[] {
-  const learnable = Source.path | Source.score | Source.theta;
+function adjointsAtCut({ g }: Model, logWeight: Node, roles: ReadonlySet<Role>): readonly Adjoint[] {
+  const learnable = [...roles].reduce((sources, role) => sources | Source[role], 0);
   const largest = largestInputs([logWeight], (input) => (input.sources & learnable) !== 0);
   const isCut = (node: Node, loops: readonly Index[]): boolean => {
     if (isNoisy(node)) return false;
@@ -96,11 +97,15 @@ function adjointsAtCut({ g, logWeight }: Model): readonly Adjoint[] {
   return reverse(g, [{ node: logWeight, loops: [], value: g.real(1) }], learnable, isCut).stopped;
 }
 
-export function buildSampler(model: Model): Sampler {
-  const { g, noise } = model;
+/** Compiles the gradients of these roles. What each new kind of faulty sample means is added to `faults`. */
+export function buildSampler(model: Model, draw: Draw, wanted: ReadonlySet<Role>, faults: string[]): Sampler {
+  const { g } = model;
+  const { noise } = draw;
   const originals = new Map<Node, Node>(model.parameters.map(({ input, twin }) => [twin, input]));
-  const withoutTwins = (nodes: readonly Node[]): Node[] => g.rewrite(nodes, (node) => originals.get(node));
-  const splitter = new PolynomialSplitter(g, noise);
+  // Twins and detached values only steer differentiation. Without them, much cancels.
+  const plain = (nodes: readonly Node[]): Node[] =>
+    g.transform(nodes, (node, args) => (isOperation(node, 'detach') ? args[0] : originals.get(node)));
+  const splitter = new PolynomialSplitter(g, noise.inputs.normal);
   const hoister = new Hoister(g);
   const [sample, featureValues, gradient] = [0, 1, 2].map(() => g.input(0, Source.noise));
 
@@ -128,20 +133,20 @@ export function buildSampler(model: Model): Sampler {
   }
 
   function finish(outputs: readonly Output[]): Statement[] {
-    const nodes = hoister.hoist(withoutTwins(outputs.flatMap(({ at, value }) => [at, value])));
+    const nodes = hoister.hoist(plain(outputs.flatMap(({ at, value }) => [at, value])));
     return scheduleWithinLimits(outputs.map((output, n) => ({ ...output, at: nodes[2 * n], value: nodes[2 * n + 1] })));
   }
 
-  const cut = adjointsAtCut(model);
-  const seeds = withoutTwins(cut.map(({ value }) => value)).map((value, n) => {
-    const roles = ROLES.filter((role) => cut[n].node.sources & Source[role]);
+  const cut = adjointsAtCut(model, draw.logWeight, wanted);
+  const seeds = plain(cut.map(({ value }) => value)).map((value, n) => {
+    const roles = [...wanted].filter((role) => cut[n].node.sources & Source[role]);
     return { ...cut[n], value: summed(value, roles) };
   });
 
   function pullBack(role: Role): Statement[] {
     // The twin enters the log weight through -log q, so the score is minus the derivative in it.
     const signed = role === 'score' ? seeds.map((seed) => ({ ...seed, value: g.neg(seed.value) })) : seeds;
-    const { inputs } = reverse(g, signed, Source[role]);
+    const { inputs } = reverse(g, wanted.has(role) ? signed : [], Source[role]);
     const outputs = [...layOutSide(model, sideOf(role)).starts].flatMap(([{ input, twin }, start]) =>
       (inputs.get(role === 'score' ? twin : input) ?? []).map(
         (write): Output => ({ ...write, at: g.add(write.at, start), target: gradient, mode: 'add' }),
@@ -150,16 +155,19 @@ export function buildSampler(model: Model): Sampler {
     return finish(outputs);
   }
 
-  const failures = withoutTwins(model.checks.map((check) => check.failures));
+  const failures = plain(draw.checks.map((check) => check.failures));
   const checks = [
     ...new Map(
-      model.checks.map((check, n) => [failures[n], { ...check, failures: failures[n] }] as const).reverse(),
+      draw.checks.map((check, n) => [failures[n], { ...check, failures: failures[n] }] as const).reverse(),
     ).values(),
   ];
   const noisyChecks = checks.filter((check) => isNoisy(check.failures));
-  // Checks are listed last first, so the highest fault is the earliest in the program. Fault 1 has no check.
-  const fault = noisyChecks.reduce<Node>((later, check, n) => g.ifLess(0, check.failures, n + 2, later), g.real(0));
-  const logWeight = splitter.split(withoutTwins([model.logWeight])[0]);
+  // Checks are listed last first, so the highest fault is the earliest in the program.
+  const fault = noisyChecks.reduce<Node>(
+    (later, { failures: count, place, problem }) => g.ifLess(0, count, faults.push(describeAt(place, problem)), later),
+    g.real(0),
+  );
+  const logWeight = splitter.split(plain([draw.logWeight])[0]);
   const fields = { log_weight: splitter.noisyPart(logWeight), offset: logWeight.constant, fault };
   const weigh = finish([
     ...SAMPLE_FIELDS.map(
@@ -190,9 +198,10 @@ export function buildSampler(model: Model): Sampler {
     model,
     shared: hoister.shared,
     perExample: hoister.perExample,
+    noise,
     offset: logWeight.constant,
+    logEvidence: noisyChecks.length === 0 ? splitter.logMeanExp(logWeight, noise.counts.normal) : undefined,
     fixedChecks: checks.filter((check) => !isNoisy(check.failures)).reverse(),
-    faults: ['A log weight was not finite.', ...noisyChecks.map(({ place, problem }) => describeAt(place, problem))],
     features: [...features.values()],
     featureCount,
     weigh,

@@ -2,10 +2,10 @@
 
 import { InputError } from '../errors.ts';
 import { range } from '../math/arrays.ts';
-import type { Interval } from '../studies/estimate.ts';
-import type { MeanRow, SlopeRow } from '../studies/tables.ts';
+import type { Figure, Interval } from '../studies/estimate.ts';
+import type { MeanRow, SlopeRow, WeightsRow } from '../studies/tables.ts';
 import type { Environment } from './result.ts';
-import { DIGITS, decimalsFor, type SummaryRow } from './summary.ts';
+import { DIGITS, decimalsFor } from './summary.ts';
 
 export const UNDEFINED = '–';
 
@@ -22,9 +22,16 @@ export function formatInterval(interval: Interval | null, format: (value: number
   return interval ? `${format(interval[0])} to ${format(interval[1])}` : UNDEFINED;
 }
 
-/** An SNR, or its upper bound where the signal is not resolved. */
-export function formatSnr({ snr, snrInterval }: SummaryRow): string {
-  return snr === null && snrInterval ? `< ${formatFigure(snrInterval[1])}` : formatFigure(snr);
+/** A figure, or its upper bound where it is not resolved. */
+export function formatMeasured({ value, interval }: Figure): string {
+  return value === null && interval ? `< ${formatFigure(interval[1])}` : formatFigure(value);
+}
+
+export function formatParetoK({ paretoK, paretoKInterval }: WeightsRow): string {
+  const twoPlaces = (value: number): string => value.toFixed(2);
+  return paretoK === null
+    ? 'not defined for these weights'
+    : `${twoPlaces(paretoK)} (${formatInterval(paretoKInterval, twoPlaces)})`;
 }
 
 export function formatSigned(value: number | null, decimals = DIGITS): string {

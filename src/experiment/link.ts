@@ -3,7 +3,8 @@
 import * as z from 'zod/mini';
 import { InputError, messageOf } from '../errors.ts';
 import { formatCount, LIMITS } from '../limits.ts';
-import { presetExperiment, presetOf } from '../presets/index.ts';
+import { changedFields, nearestPreset, presetById, presetExperiment } from '../presets/index.ts';
+import type { Preset } from '../presets/preset.ts';
 import { packSummary, unpackSummary } from './packed-summary.ts';
 import { type Experiment, parseExperiment } from './schema.ts';
 import type { Summary } from './summary.ts';
@@ -13,6 +14,8 @@ export interface Shared {
   readonly experiment: Experiment;
   /** What the sender saw, rounded. It is a claim until the experiment is rerun. */
   readonly summary?: Summary;
+  /** The id of the preset that the experiment is a change of. By default, the nearest one. */
+  readonly preset?: string;
 }
 
 /** Where `estimator-lab serve` puts the page unless told otherwise. */
@@ -28,21 +31,22 @@ const payloadSchema = z.object({
   summary: z.optional(z.custom<Fields>(isRecord)),
 });
 
-/** The fields of `experiment` that differ from `base`. Null stands for one that it lacks. */
-function changesFrom(base: Experiment, experiment: Experiment): Fields {
-  const names = Object.keys({ ...base, ...experiment }) as (keyof Experiment)[];
-  const changed = names.filter((name) => JSON.stringify(base[name]) !== JSON.stringify(experiment[name]));
-  return Object.fromEntries(changed.map((name) => [name, experiment[name] ?? null]));
+/** Null stands for a field that the experiment lacks. */
+function changesFrom(preset: Preset, experiment: Experiment): Fields {
+  return Object.fromEntries(changedFields(preset, experiment).map((name) => [name, experiment[name] ?? null]));
 }
 
 /** A link that opens an experiment, and a result of it if one is given, on the page at `page`. */
-export async function createLink({ experiment, summary }: Shared, page: string = DEFAULT_PAGE): Promise<string> {
-  const preset = presetOf(experiment)?.id;
+export async function createLink(
+  { experiment, summary, preset: id }: Shared,
+  page: string = DEFAULT_PAGE,
+): Promise<string> {
+  const preset = id === undefined ? nearestPreset(experiment) : presetById(id);
 
   const json = new Blob([
     JSON.stringify({
-      preset,
-      experiment: preset ? changesFrom(presetExperiment(preset), experiment) : experiment,
+      preset: preset?.id,
+      experiment: preset ? changesFrom(preset, experiment) : experiment,
       summary: summary && packSummary(summary),
     }),
   ]);
@@ -98,7 +102,7 @@ export async function openLink(link: string): Promise<Shared> {
     const { preset, experiment: changes, summary } = validate(payloadSchema, unpacked, 'its contents');
     const fields = Object.entries({ ...(preset !== undefined && presetExperiment(preset)), ...changes });
     const experiment = parseExperiment(Object.fromEntries(fields.filter(([, value]) => value !== null)));
-    return summary ? { experiment, summary: unpackSummary(summary) } : { experiment };
+    return { experiment, ...(summary && { summary: unpackSummary(summary) }), ...(preset !== undefined && { preset }) };
   } catch (error) {
     throw new InputError(`The link cannot be opened. ${messageOf(error)}`);
   }

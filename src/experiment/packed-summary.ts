@@ -9,7 +9,7 @@ import { validate } from './validate.ts';
 type Fields = Record<string, unknown>;
 type Figure = number | null;
 
-const TABLES = ['gradients', 'slopes', 'bounds', 'ess'] as const;
+const TABLES = ['gradients', 'slopes', 'bounds', 'ess', 'weights'] as const;
 const FIGURES = ['snr', 'totalVariance'] as const;
 const MOST_ROWS = 200_000;
 const MOST_COLUMNS = 32;

@@ -22,10 +22,8 @@ export interface Result extends SnrTables {
   readonly experiment: Experiment;
   readonly environment: Environment;
   readonly timing: Timing;
+  /** The share of the work that is done: 1, unless the run is going on or was stopped. */
+  readonly progress: number;
   /** Which examples were measured, counting from 1, when `batchSize` leaves some out. */
   readonly batch?: readonly number[];
-}
-
-export function isComplete({ replicates, experiment }: Result): boolean {
-  return replicates === experiment.replicates;
 }

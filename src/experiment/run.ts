@@ -43,19 +43,20 @@ export async function run(input: ExperimentInput, options: RunOptions = {}): Pro
   const batch = experiment.batchSize === undefined ? undefined : study.batch.map((example) => example + 1);
 
   let nextSnapshot = 0;
-  for await (const { replicates, tables } of study.run(backend, options.signal)) {
-    const isFinal = replicates === experiment.replicates;
+  for await (const { progress, samples, tables } of study.run(backend, options.signal)) {
+    const isFinal = progress === 1;
     const asked = performance.now();
-    if (!isFinal && (!options.onSnapshot || replicates === 0 || asked < nextSnapshot)) continue;
+    if (!isFinal && (!options.onSnapshot || asked < nextSnapshot)) continue;
     const found = await tables();
     const seconds = (performance.now() - started) / 1000;
-    const samples = replicates * study.batch.length * Math.max(...experiment.K);
+
     const timing = { seconds, samples, samplesPerSecond: samples / seconds };
     const result: Result = {
       version: experiment.version,
       experiment,
       environment,
       timing,
+      progress,
       ...(batch && { batch }),
       ...found,
     };

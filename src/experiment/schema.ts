@@ -1,14 +1,16 @@
 import * as z from 'zod/mini';
 import { type EstimatorChoice, resolveEstimators } from '../estimators/estimator.ts';
 import { LIMITS } from '../limits.ts';
-import type { ModelSource, Variables } from '../model/model.ts';
+import { GUIDE_FAMILIES, type GuideFamily, type ModelSource, type Variables } from '../model/model.ts';
+import { AXIS_KINDS, type Axis } from '../studies/axis.ts';
+import type { Claim } from '../studies/comparison.ts';
 import { FORMAT_VERSION, fields, isRecord, refuseNewerVersion, validate } from './validate.ts';
 
 /** A program with its data and the point at which gradients are taken. */
 export interface Problem {
   readonly model: { readonly source: string };
   readonly data: Variables;
-  readonly guide: 'mean-field';
+  readonly guide: GuideFamily;
   readonly values: Variables;
   /** The parameters to measure. By default, all of them. */
   readonly parameters?: readonly string[];
@@ -25,15 +27,22 @@ export interface Experiment extends Problem {
   readonly replicates: number;
   readonly seed: number;
   readonly slopeFromK?: number;
+  readonly axis?: Axis;
+  readonly histogramCoordinate?: number;
+  readonly logEvidence?: number;
 }
 
 export interface EvaluationCase extends Problem {
-  readonly noise: readonly (readonly number[])[];
+  readonly noise?: readonly (readonly number[])[];
+  readonly classes?: readonly (number | readonly number[])[];
+  readonly sleepNoise?: readonly (readonly number[])[];
+  readonly compare?: Claim;
 }
 
 /** An experiment as a user writes it. */
 export type ExperimentInput = Pick<Experiment, 'model'> & Partial<Experiment>;
-export type EvaluationInput = Pick<EvaluationCase, 'model' | 'noise'> & Partial<EvaluationCase>;
+export type EvaluationInput = Pick<EvaluationCase, 'model'> &
+  Partial<Omit<EvaluationCase, 'compare'>> & { readonly compare?: Pick<Claim, 'gradients'> & Partial<Claim> };
 
 const wholeNumber = (least: number, most: number): z.ZodMiniNumberFormat => z.int().check(z.gte(least), z.lte(most));
 
@@ -52,7 +61,7 @@ const problem = {
   version: z._default(z.literal(FORMAT_VERSION), FORMAT_VERSION),
   model: fields({ source: z.string() }),
   data: z._default(variables, {}),
-  guide: z._default(z.literal('mean-field'), 'mean-field'),
+  guide: z._default(z.enum(GUIDE_FAMILIES), 'mean-field'),
   values: z._default(variables, {}),
   parameters: z.optional(z.array(z.string()).check(z.minLength(1))),
   estimators: z._default(z.array(estimator).check(z.minLength(1), z.maxLength(LIMITS.estimators)), [
@@ -65,23 +74,52 @@ const problem = {
   ]),
 };
 
+const ascending = (values: readonly number[]): number[] => [...new Set(values)].sort((a, b) => a - b);
+
+const axisSchema = fields({
+  vary: z.enum(AXIS_KINDS),
+  name: z.optional(z.string()),
+  values: z.array(z.number()).check(z.minLength(1), z.maxLength(LIMITS.axisValues), z.overwrite(ascending)),
+  direction: z.optional(variables),
+}).check(
+  z.refine(
+    ({ vary, name }) => (name !== undefined) === ['dimension', 'option'].includes(vary),
+    'a "name" goes with "dimension" and "option", and they need one.',
+  ),
+  z.refine(({ vary, direction }) => !direction || vary === 'distance', 'a "direction" goes only with "distance".'),
+);
+
 const experimentSchema = fields({
   ...problem,
   study: z._default(z.literal('snr'), 'snr'),
   examples: z.optional(variables),
   batchSize: z.optional(wholeNumber(1, LIMITS.dataValues)),
   K: z._default(
-    z.array(wholeNumber(1, LIMITS.K)).check(z.minLength(1), z.maxLength(LIMITS.valuesOfK)),
+    z.array(wholeNumber(1, LIMITS.K)).check(z.minLength(1), z.maxLength(LIMITS.valuesOfK), z.overwrite(ascending)),
     [1, 4, 16, 64, 256],
   ),
   replicates: z._default(wholeNumber(1, LIMITS.replicates), 2_000),
   seed: z._default(wholeNumber(0, 2 ** 32 - 1), 1),
   slopeFromK: z.optional(wholeNumber(1, LIMITS.K)),
+  axis: z.optional(axisSchema),
+  histogramCoordinate: z.optional(wholeNumber(1, LIMITS.dataValues)),
+  logEvidence: z.optional(z.number()),
 });
+
+const rows = z.optional(z.array(z.custom<number[]>()).check(z.minLength(1), z.maxLength(LIMITS.K)));
 
 const evaluationSchema = fields({
   ...problem,
-  noise: z.array(z.custom<number[]>()).check(z.minLength(1), z.maxLength(LIMITS.K)),
+  noise: rows,
+  classes: rows,
+  sleepNoise: rows,
+  compare: z.optional(
+    fields({
+      gradients: variables,
+      intended: z.optional(z.string()),
+      tolerance: z._default(z.number().check(z.gte(0)), 1e-3),
+    }),
+  ),
 });
 
 /** Checks an experiment's fields and fills in its defaults. The program and its data are checked when it runs. */
@@ -89,9 +127,9 @@ export function parseExperiment(input: unknown): Experiment {
   refuseNewerVersion(input, 'experiment');
   // The study decides which fields exist, so a fault in it comes first.
   validate(z.looseObject({ study: experimentSchema.shape.study }), input, 'experiment');
-  const { version, study, K, ...rest } = validate(experimentSchema, input, 'experiment');
+  const { version, study, ...rest } = validate(experimentSchema, input, 'experiment');
   resolveEstimators(rest.estimators);
-  return { version, study, ...rest, K: [...new Set(K)].sort((a, b) => a - b) };
+  return { version, study, ...rest };
 }
 
 export function parseEvaluationCase(input: unknown): EvaluationCase {
@@ -105,6 +143,7 @@ export function modelSourceOf({
   values,
   parameters,
   examples,
+  guide,
 }: Problem & Pick<Experiment, 'examples'>): ModelSource {
-  return { source: model.source, data, values, parameters, examples };
+  return { source: model.source, data, values, parameters, examples, guide };
 }

@@ -1,22 +1,25 @@
 import * as z from 'zod/mini';
-import { TARGETS, type Target } from '../estimators/catalogue.ts';
+import { TARGET_IDS } from '../estimators/record.ts';
 import { clamp } from '../math/arrays.ts';
 import type { Interval } from '../studies/estimate.ts';
-import type { GradientRow, MeanRow, SnrTables } from '../studies/tables.ts';
+import { type CoreRow, type GradientRow, type MeanRow, OBJECTIVES, type SnrTables } from '../studies/tables.ts';
 import type { Environment } from './result.ts';
 
-export type SummaryRow = Omit<GradientRow, 'mean' | 'variance' | 'signalFrom'>;
+export type SummaryRow = CoreRow & Partial<GradientRow>;
 
-/** What a page needs to show a result, and all of it that a link holds. Every result is also a summary. */
-export interface Summary extends Omit<SnrTables, 'gradients'> {
+type Histograms = 'logWeightHistograms' | 'gradientHistograms';
+
+/** What a page can show of a result. A link holds the parts that are not optional. Every result is also a summary. */
+export interface Summary extends Omit<SnrTables, 'gradients' | Histograms>, Partial<Pick<SnrTables, Histograms>> {
   readonly gradients: readonly SummaryRow[];
   readonly environment: Environment;
 }
 
 const number = z.nullable(z.number());
 const interval = z.nullable(z.tuple([z.number(), z.number()]));
-const mean = { K: z.number(), mean: number, standardError: number };
-const curve = { estimator: z.string(), parameter: z.string() };
+const at = z.optional(z.number());
+const mean = { at, K: z.number(), mean: number, standardError: number };
+const curve = { at, estimator: z.string(), parameter: z.string() };
 
 /** Drops any field that a summary does not have. */
 export const summarySchema: z.ZodMiniType<Summary> = z.object({
@@ -32,17 +35,20 @@ export const summarySchema: z.ZodMiniType<Summary> = z.object({
     z.object({
       ...curve,
       K: z.number(),
-      target: z.enum(Object.keys(TARGETS) as Target[]),
+      target: z.enum(TARGET_IDS),
       totalVariance: number,
       totalVarianceInterval: interval,
       snr: number,
       snrInterval: interval,
       resolved: z.boolean(),
+      biased: z.nullable(z.boolean()),
     }),
   ),
   slopes: z.array(z.object({ ...curve, slope: number, interval, range: interval, theory: number })),
-  bounds: z.array(z.object({ objective: z.enum(['elbo', 'iwae', 'eubo']), ...mean })),
+  bounds: z.array(z.object({ objective: z.enum(OBJECTIVES), ...mean })),
   ess: z.array(z.object(mean)),
+  weights: z.array(z.object({ at, paretoK: number, paretoKInterval: interval, logEvidence: number })),
+  unavailable: z.array(z.object({ estimator: z.string(), reason: z.string() })),
   warnings: z.array(z.string()),
 });
 
@@ -86,6 +92,12 @@ export function roundSummary(summary: Summary): Summary {
     })),
     bounds: summary.bounds.map(roundMean),
     ess: summary.ess.map(roundMean),
+    weights: summary.weights.map((row) => ({
+      ...row,
+      paretoK: row.paretoK && fixed(row.paretoK, 2),
+      paretoKInterval: each(row.paretoKInterval, (end) => fixed(end, 2)),
+      logEvidence: row.logEvidence && fixed(row.logEvidence, 4),
+    })),
   };
 }
 

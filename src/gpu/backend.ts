@@ -1,11 +1,11 @@
-import { type Backend, batchesFor, type Job, type Progress, seedOf, type Tally } from '../engine/backend.ts';
+import { type Backend, batchesFor, type Progress, type Tally } from '../engine/backend.ts';
+import type { Job } from '../engine/job.ts';
 import { clamp } from '../math/arrays.ts';
 import { BatchMoments } from '../math/moments.ts';
-import { type KernelSource, logWeightsKernel, sampleCost } from './kernels.ts';
 import { describeAdapter, isSoftware, PROFILES, type Profile } from './profile.ts';
 import { Submitter } from './submitter.ts';
-import { TilePlan } from './tiles.ts';
-import { type BufferSpec, Workspace } from './workspace.ts';
+import { TilePlan } from './tile-plan.ts';
+import { Workspace } from './workspace.ts';
 
 /** Replicates that each batch reduces in f32 before the host takes its moments over in f64. */
 const REPLICATES_PER_BLOCK = 1_024;
@@ -40,7 +40,9 @@ export class WebGpuBackend implements Backend {
     const batches = batchesFor(job);
     const workspace = new Workspace(this.device);
     try {
-      const submitter = await this.setUp(workspace, job, plan.kernels, plan.buffers, signal);
+      await workspace.allocate(plan.buffers);
+      const { profile, submitMilliseconds } = this;
+      const submitter = await Submitter.create(workspace, plan.kernels, { profile, submitMilliseconds, signal });
       const finishedBlocks = new BatchMoments(job.layout.outputs, batches);
       const blockSize = REPLICATES_PER_BLOCK * batches;
       for (let done = 0; done < job.replicates; ) {
@@ -66,43 +68,6 @@ export class WebGpuBackend implements Backend {
       workspace.destroy();
     }
   }
-
-  async logWeights(job: Job): Promise<Float64Array> {
-    const { lanes } = this.profile;
-    const K = Math.max(...job.layout.Ks);
-    const threads = Math.ceil(K / lanes);
-    const source = logWeightsKernel(job, this.profile);
-    const workspace = new Workspace(this.device);
-    try {
-      const submitter = await this.setUp(workspace, job, [source], { sums: 4 * lanes * threads });
-      const values = { end_sample: K, seed: seedOf(job) };
-      await submitter.dispatch(source, threads, lanes * sampleCost(job), values);
-      await submitter.flush();
-      return Float64Array.from(new Float32Array(await workspace.read('sums'), 0, K));
-    } finally {
-      workspace.destroy();
-    }
-  }
-
-  private async setUp(
-    workspace: Workspace,
-    { prepared, noise }: Job,
-    sources: readonly KernelSource[],
-    buffers: Readonly<Record<string, BufferSpec>>,
-    signal?: AbortSignal,
-  ): Promise<Submitter> {
-    const { profile, submitMilliseconds } = this;
-    const draws = 'draws' in noise ? noise.draws : [];
-    const given = new Float32Array(draws.length + 1);
-    given.set(draws);
-    await workspace.allocate({
-      ...buffers,
-      prepared: new Float32Array(prepared.values),
-
-      given,
-    });
-    return Submitter.create(workspace, sources, { profile, submitMilliseconds, signal });
-  }
 }
 
 async function addMoments(workspace: Workspace, moments: BatchMoments): Promise<BatchMoments> {
@@ -114,9 +79,13 @@ async function addMoments(workspace: Workspace, moments: BatchMoments): Promise<
 }
 
 async function readTally(workspace: Workspace, finishedBlocks: BatchMoments, replicates: number): Promise<Tally> {
-  const [moments, fault] = await Promise.all([
+  const floats = async (name: string): Promise<Float64Array> =>
+    Float64Array.from(new Float32Array(await workspace.read(name)));
+  const [moments, fault, logWeights, traces] = await Promise.all([
     addMoments(workspace, finishedBlocks.copy()),
     workspace.read('worst_fault'),
+    floats('kept_log_weights'),
+    floats('traces'),
   ]);
-  return { replicates, moments, fault: new Uint32Array(fault)[0] };
+  return { replicates, moments, fault: new Uint32Array(fault)[0], logWeights, traces };
 }

@@ -1,44 +1,65 @@
+// Puts each kernel's source together from the files in shaders/ and from generated code.
+
 import dispatch from '../../shaders/importance/dispatch.wgsl?raw';
 import draws from '../../shaders/importance/draws.wgsl?raw';
 import givenNoise from '../../shaders/importance/given-noise.wgsl?raw';
-import logWeights from '../../shaders/importance/log-weights.wgsl?raw';
 import memory from '../../shaders/importance/memory.wgsl?raw';
 import merge from '../../shaders/importance/merge.wgsl?raw';
 import moments from '../../shaders/importance/moments.wgsl?raw';
+import outputs from '../../shaders/importance/outputs.wgsl?raw';
 import pullBack from '../../shaders/importance/pull-back.wgsl?raw';
+import rowValues from '../../shaders/importance/row-values.wgsl?raw';
 import sample from '../../shaders/importance/sample.wgsl?raw';
 import seededNoise from '../../shaders/importance/seeded-noise.wgsl?raw';
 import states from '../../shaders/importance/states.wgsl?raw';
+import traces from '../../shaders/importance/traces.wgsl?raw';
 import fourLanes from '../../shaders/lib/four-lanes.wgsl?raw';
 import functions from '../../shaders/lib/functions.wgsl?raw';
 import oneLane from '../../shaders/lib/one-lane.wgsl?raw';
 import random from '../../shaders/lib/random.wgsl?raw';
 import weights from '../../shaders/lib/weights.wgsl?raw';
-import type { Job } from '../engine/backend.ts';
+import coefficients from '../../shaders/replay/coefficients.wgsl?raw';
+import fold from '../../shaders/replay/fold.wgsl?raw';
+import gather from '../../shaders/replay/gather.wgsl?raw';
+import statistics from '../../shaders/replay/statistics.wgsl?raw';
+import type { Job, Pass } from '../engine/job.ts';
 import type { Combinations } from '../engine/layout.ts';
-import type { Role } from '../engine/sampler.ts';
-import { work } from '../ir/schedule.ts';
-import { generatePullBack, generateSizes, generateSums, generateWeigh, stateSize } from './generate.ts';
+import type { Role } from '../estimators/record.ts';
+import type { Replay } from '../estimators/replay.ts';
+import { isNoisy } from '../ir/node.ts';
+import { definedNodes } from '../ir/schedule.ts';
+import { generateFormulas } from './generate-replay.ts';
+import { generatePullBack, generateSizes, generateSums, generateWeigh } from './generate-sampler.ts';
 import type { Profile } from './profile.ts';
+import { constants } from './wgsl.ts';
 
-/** A compute shader, with what the host needs to know to cut its work up. */
+/** A compute shader, with what the host needs to know to bind it and to cut its work up. */
 export interface KernelSource {
   readonly label: string;
   readonly code: string;
   readonly scratchBytesPerThread: number;
+  /** The workspace's names for any buffers that the shader calls something else. */
+  readonly buffers?: Readonly<Record<string, string>>;
 }
 
 /** The fields of the uniform block that every kernel reads, in order. */
 export const DISPATCH_FIELDS: readonly string[] = [...dispatch.matchAll(/^ {2}(\w+): u32,/gm)].map(([, name]) => name);
 
-/** Rough costs in statements. They only size the work: the time of a submit is measured. */
-export function sampleCost({ sampler, layout }: Job): number {
-  return work(sampler.weigh) + 40 * sampler.model.noise.size + 2 * stateSize(sampler, layout) + 100;
+/** Samples from the guide and samples from the model each have their own prepared values and given noise. */
+export function buffersOf({ kind }: Pass): { prepared: string; given: string } {
+  return kind === 'sleep'
+    ? { prepared: 'sleep prepared', given: 'sleep given' }
+    : { prepared: 'prepared', given: 'given' };
 }
 
-function assemble(label: string, profile: Profile, lanes: number, parts: readonly string[], scratch = 0): KernelSource {
+/** Lanes share their integers, so a sample that has integers of its own takes a thread to itself. */
+export function lanesFor({ sampler }: Pass, profile: Profile): number {
+  return definedNodes(sampler.weigh).some((node) => node.integer && isNoisy(node)) ? 1 : profile.lanes;
+}
+
+function assemble(label: string, profile: Profile, parts: readonly string[], lanes = 1, scratch = 0): KernelSource {
   const header = [
-    `const WORKGROUP_SIZE = ${profile.workgroupSize}u;`,
+    constants({ WORKGROUP_SIZE: profile.workgroupSize }),
     lanes === 1 ? oneLane : fourLanes,
     functions,
     dispatch,
@@ -46,44 +67,63 @@ function assemble(label: string, profile: Profile, lanes: number, parts: readonl
   return { label, code: [...header, ...parts].join('\n'), scratchBytesPerThread: 4 * lanes * scratch };
 }
 
-function weighingKernel(
-  label: string,
-  { sampler, layout, noise }: Job,
-  profile: Profile,
-  parts: readonly string[],
-): KernelSource {
-  const { code, scratch } = generateWeigh(sampler, profile.heldValues);
-  const common = [
-    generateSizes(sampler, layout),
-    random,
-    'seed' in noise ? seededNoise : givenNoise,
+export function sampleKernel(job: Job, pass: Pass, profile: Profile): KernelSource {
+  const { code, scratch } = generateWeigh(pass, profile.heldValues);
+  const switches = constants({ IS_FIRST_PASS: pass === job.passes[0], HAS_REPLAY: job.replay !== undefined });
+  const noise = [random, 'rows' in pass.noise ? givenNoise : seededNoise, draws];
+  const parts = [
+    generateSizes(pass),
+    switches,
+    ...noise,
     weights,
     memory,
-    draws,
+    states,
+    rowValues,
     code,
+    generateSums(pass),
+    sample,
   ];
-  return assemble(label, profile, profile.lanes, [...common, ...parts], scratch);
+  return {
+    ...assemble(`${pass.kind} sample`, profile, parts, lanesFor(pass, profile), scratch),
+    buffers: buffersOf(pass),
+  };
 }
 
-export function sampleKernel(job: Job, profile: Profile): KernelSource {
-  return weighingKernel('sample', job, profile, [states, generateSums(job.sampler, job.layout), sample]);
-}
-
-export function logWeightsKernel(job: Job, profile: Profile): KernelSource {
-  return weighingKernel('log weights', job, profile, [logWeights]);
-}
-
-export function mergeKernel({ sampler, layout }: Job, profile: Profile): KernelSource {
-  return assemble('merge', profile, 1, [generateSizes(sampler, layout), weights, states, merge]);
+export function mergeKernel(pass: Pass, profile: Profile): KernelSource {
+  return assemble(`${pass.kind} merge`, profile, [generateSizes(pass), weights, states, merge]);
 }
 
 /** Without a role, the kernel for the diagnostics. A software adapter would run every branch of a shared one. */
-export function pullBackKernel({ sampler, layout }: Job, profile: Profile, role?: Role): KernelSource {
-  const { code, scratch } = generatePullBack(sampler, layout, role);
-  const parts = [generateSizes(sampler, layout), weights, states, memory, code, pullBack];
-  return assemble(role ? `${role} pull-back` : 'diagnostics', profile, 1, parts, scratch);
+export function pullBackKernel({ layout }: Job, pass: Pass, profile: Profile, role?: Role): KernelSource {
+  const { code, scratch } = generatePullBack(pass, layout.sumsPerK, role);
+  const parts = [generateSizes(pass), weights, states, memory, code, pullBack];
+  return {
+    ...assemble(role ? `${pass.kind} ${role} pull-back` : 'diagnostics', profile, parts, 1, scratch),
+    buffers: buffersOf(pass),
+  };
 }
 
-export function momentsKernel({ width }: Combinations, profile: Profile): KernelSource {
-  return assemble('moments', profile, 1, [`const PAIRS_PER_OUTPUT = ${width / 2}u;`, moments]);
+export function outputKernels({ width }: Combinations, profile: Profile): Record<'moments' | 'traces', KernelSource> {
+  const common = [constants({ PAIRS_PER_OUTPUT: width / 2 }), outputs];
+  return {
+    moments: assemble('moments', profile, [...common, moments]),
+    traces: assemble('traces', profile, [...common, traces]),
+  };
+}
+
+export function replayKernels(
+  replay: Replay,
+  profile: Profile,
+): { gathers: KernelSource[]; fold: KernelSource; coefficients: KernelSource } {
+  const kernel = (label: string, ...parts: string[]): KernelSource =>
+    assemble(label, profile, [rowValues, statistics, ...parts]);
+  return {
+    gathers: replay.statistics.map(({ operand }) => kernel('gather', generateFormulas(replay, operand, 1), gather)),
+    fold: kernel('fold', fold),
+    coefficients: kernel(
+      'coefficients',
+      generateFormulas(replay, replay.coefficients, replay.coefficientCount),
+      coefficients,
+    ),
+  };
 }

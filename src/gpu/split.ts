@@ -1,7 +1,8 @@
-import type { Job } from '../engine/backend.ts';
+import { type Job, largestK, type Pass } from '../engine/job.ts';
+import { work } from '../ir/schedule.ts';
 import { clamp } from '../math/arrays.ts';
-import { stateSize } from './generate.ts';
-import { sampleCost } from './kernels.ts';
+import { stateSize } from './generate-sampler.ts';
+import { lanesFor } from './kernels.ts';
 import type { Profile } from './profile.ts';
 
 /** Longer serial sums lose accuracy in f32. */
@@ -10,6 +11,8 @@ const LONGEST_SEGMENT = 256;
 const SHORTEST_SEGMENT = 8;
 /** What one thread may cost, so that a slice of threads can stay short. */
 const MOST_THREAD_COST = 2_000_000;
+/** A load or store costs about this many arithmetic statements. */
+export const MEMORY_COST = 16;
 
 /** Samples of a row that are drawn in one dispatch, a segment for each thread. */
 export interface Wave {
@@ -21,44 +24,64 @@ export interface Wave {
 
 /** How a job is cut up. It depends on the job and the profile alone, and never on timing, so reruns are identical. */
 export interface Split {
-  /** For each K, the waves that draw its samples beyond the K before. */
-  readonly waves: readonly (readonly Wave[])[];
+  /** For each pass and K, the waves that draw its samples: all of them in a replay, else those beyond the K before. */
+  readonly waves: ReadonlyMap<Pass, readonly (readonly Wave[])[]>;
   readonly statesPerRow: number;
+  readonly stateSize: number;
   readonly examplesPerTile: number;
   /** The fewest replicates that keep the device busy, and the most that fit in memory. */
   readonly fewestReplicates: number;
   readonly mostReplicates: number;
 }
 
+/** A rough cost in statements. Costs only size the work: the time of a submit is measured. */
+export function sampleCost(pass: Pass): number {
+  return work(pass.sampler.weigh) + 40 * pass.sampler.noise.rowLength + 2 * stateSize(pass) + 100;
+}
+
+/** The numbers that a row keeps for replaying: see shaders/importance/row-values.wgsl. */
+export function rowValueCount(job: Job): number {
+  return job.replay ? (1 + job.replay.coefficientCount) * (largestK(job) + 1) : 0;
+}
+
 export function splitJob(job: Job, profile: Profile): Split {
-  const { layout, prepared } = job;
-  const { lanes, threadsToFill } = profile;
+  const { layout, batch, passes } = job;
+  const { Ks } = layout;
   const floats = profile.bufferBytes / 4;
-  const capacity = Math.floor(floats / stateSize(job.sampler, layout));
-  const replicates = clamp(Math.floor(floats / (layout.sumsPerK * layout.Ks.length)), 1, job.replicates);
-  const rows = clamp(Math.floor(capacity / (layout.Ks.length + 1)), 1, replicates * prepared.examples);
-  const segmentsToFill = Math.ceil(threadsToFill / rows);
-  const segmentsPerWave = clamp(capacity - layout.Ks.length, 1, Math.max(segmentsToFill, 1_024));
-  const longest = clamp(MOST_THREAD_COST / sampleCost(job), 1, LONGEST_SEGMENT);
+  const largestState = Math.max(...passes.map(stateSize));
+  const capacity = Math.floor(floats / largestState);
+  const rowsWith = (statesPerRow: number): number =>
+    Math.max(1, Math.floor(Math.min(capacity / statesPerRow, floats / rowValueCount(job))));
+  const replicates = clamp(Math.floor(floats / (layout.sumsPerK * Ks.length)), 1, job.replicates);
+  const segmentsToFill = Math.ceil(
+    profile.threadsToFill / Math.min(rowsWith(Ks.length + 1), replicates * batch.length),
+  );
+  const segmentsPerWave = clamp(capacity - Ks.length, 1, Math.max(segmentsToFill, 1_024));
 
-  const waves = layout.Ks.map((K, kIndex) => {
-    const start = layout.Ks[kIndex - 1] ?? 0;
-    const wanted = Math.min(longest, Math.max(SHORTEST_SEGMENT, (K - start) / segmentsToFill));
-    const even = (K - start) / Math.ceil((K - start) / wanted);
-    const segmentLength = Math.ceil(even / lanes) * lanes;
-    const found: Wave[] = [];
-    for (let first = start; first < K; first += segmentLength * segmentsPerWave) {
-      const end = Math.min(K, first + segmentLength * segmentsPerWave);
-      found.push({ first, end, segmentLength, segments: Math.ceil((end - first) / segmentLength) });
-    }
-    return found;
-  });
+  function wavesOf(pass: Pass): Wave[][] {
+    const lanes = lanesFor(pass, profile);
+    const longest = clamp(MOST_THREAD_COST / sampleCost(pass), 1, LONGEST_SEGMENT);
+    return Ks.map((K, kIndex) => {
+      const start = pass.kind === 'replay' ? 0 : (Ks[kIndex - 1] ?? 0);
+      const wanted = Math.min(longest, Math.max(SHORTEST_SEGMENT, (K - start) / segmentsToFill));
+      const even = (K - start) / Math.ceil((K - start) / wanted);
+      const segmentLength = Math.ceil(even / lanes) * lanes;
+      const found: Wave[] = [];
+      for (let first = start; first < K; first += segmentLength * segmentsPerWave) {
+        const end = Math.min(K, first + segmentLength * segmentsPerWave);
+        found.push({ first, end, segmentLength, segments: Math.ceil((end - first) / segmentLength) });
+      }
+      return found;
+    });
+  }
 
-  const widest = Math.max(...waves.map(([{ segments }]) => segments));
-  const statesPerRow = Math.max(...waves.map((own, kIndex) => kIndex + own[0].segments + (own.length > 1 ? 1 : 0)));
-  const rowsPerTile = Math.max(1, Math.floor(capacity / statesPerRow));
-  const examplesPerTile = Math.min(prepared.examples, rowsPerTile);
-  const mostReplicates = Math.min(replicates, Math.floor(rowsPerTile / examplesPerTile));
-  const fewestReplicates = Math.min(mostReplicates, Math.ceil(threadsToFill / (widest * examplesPerTile)));
-  return { waves, statesPerRow, examplesPerTile, fewestReplicates, mostReplicates };
+  const waves = new Map(passes.map((pass) => [pass, wavesOf(pass)]));
+  const mostOf = (measure: (own: readonly Wave[], kIndex: number) => number): number =>
+    Math.max(...[...waves.values()].flatMap((byK) => byK.map(measure)));
+  const widest = mostOf(([{ segments }]) => segments);
+  const statesPerRow = mostOf((own, kIndex) => kIndex + own[0].segments + (own.length > 1 ? 1 : 0));
+  const examplesPerTile = Math.min(batch.length, rowsWith(statesPerRow));
+  const mostReplicates = Math.min(replicates, Math.floor(rowsWith(statesPerRow) / examplesPerTile));
+  const fewestReplicates = Math.min(mostReplicates, Math.ceil(profile.threadsToFill / (widest * examplesPerTile)));
+  return { waves, statesPerRow, stateSize: largestState, examplesPerTile, fewestReplicates, mostReplicates };
 }

@@ -112,7 +112,10 @@ export class Submitter {
     const { pipeline, layout, bindings } = await pipelineFor(workspace.device, source);
     const entries = bindings.map(({ binding, name }) => ({
       binding,
-      resource: { buffer: workspace.buffer(name), size: name === 'dispatch' ? DISPATCH_BYTES : undefined },
+      resource: {
+        buffer: workspace.buffer(source.buffers?.[name] ?? name),
+        size: name === 'dispatch' ? DISPATCH_BYTES : undefined,
+      },
     }));
     const bindGroup = await checked(workspace.device, `bind the ${source.label} kernel`, () =>
       workspace.device.createBindGroup({ label: source.label, layout, entries }),

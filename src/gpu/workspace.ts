@@ -17,7 +17,7 @@ export class Workspace {
     await checked(device, 'allocate memory', () => {
       for (const [label, spec] of Object.entries(specs)) {
         // A binding must hold at least one element of any array type.
-        const size = (typeof spec === 'number' ? spec : spec.byteLength) || 16;
+        const size = (typeof spec === 'number' ? spec : spec.byteLength) || 32;
         if (size > largest) {
           throw new InputError(
             `This experiment needs a buffer of ${formatCount(size)} bytes, and the device allows ${formatCount(largest)}. ` +

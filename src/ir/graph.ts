@@ -102,6 +102,10 @@ export class Graph {
     return this.apply('log', a);
   }
 
+  detach(a: Operand): Node {
+    return this.apply('detach', a);
+  }
+
   square(a: Operand): Node {
     return this.mul(a, a);
   }
@@ -179,20 +183,25 @@ export class Graph {
 
   /** Rebuilds `roots` with each node that `replace` answers for put in its place. The answer is not searched further. */
   rewrite(roots: readonly Node[], replace: (node: Node) => Node | undefined): Node[] {
+    return this.transform(roots, replace, (node) => !replace(node));
+  }
+
+  /** Rebuilds `roots` from the leaves up, through `change`, which gets each node with its new arguments. */
+  transform(
+    roots: readonly Node[],
+    change: (node: Node, args: Node[]) => Node | undefined,
+    descend?: (node: Node) => boolean,
+  ): Node[] {
     const rebuilt = new Map<Node, Node>();
-    const descend = (node: Node): boolean => {
-      const replacement = replace(node);
-      if (replacement) rebuilt.set(node, replacement);
-      return !replacement;
-    };
     const newFor = (node: Node): Node => rebuilt.get(node) ?? node;
     for (const node of postOrder(roots, descend)) {
-      if (!rebuilt.has(node)) rebuilt.set(node, this.withArguments(node, node.args.map(newFor)));
+      const args = node.args.map(newFor);
+      rebuilt.set(node, change(node, args) ?? this.withArguments(node, args));
     }
     return roots.map(newFor);
   }
 
-  withArguments(node: Node, args: readonly Node[]): Node {
+  private withArguments(node: Node, args: readonly Node[]): Node {
     if (args.every((arg, place) => arg === node.args[place])) return node;
     switch (node.kind) {
       case 'operation':

@@ -8,7 +8,6 @@ import {
   largestInputs,
   type Node,
   positions,
-  postOrder,
   Source,
   type Write,
 } from './node.ts';
@@ -63,26 +62,21 @@ export class Hoister {
     };
     const isFixedArray = (node: Node): boolean => isArray(node) && !isNoisy(node) && node.free.length === 0;
 
-    const rebuilt = new Map<Node, Node>();
-    const newFor = (node: Node): Node => rebuilt.get(node) ?? node;
-    for (const node of postOrder(prepared, (part) => !movesWhole(part) && !isFixedArray(part))) {
-      if (movesWhole(node)) rebuilt.set(node, this.read(node, g.position(node.free)));
-      else if (readsFixedArray(node)) rebuilt.set(node, this.read(node.args[0], newFor(node.args[1])));
-      else if (!isFixedArray(node)) rebuilt.set(node, g.withArguments(node, node.args.map(newFor)));
-    }
-    return prepared.map(newFor);
+    const change = (node: Node, args: readonly Node[]): Node | undefined => {
+      if (movesWhole(node)) return this.read(node, g.position(node.free));
+      if (readsFixedArray(node)) return this.read(node.args[0], args[1]);
+      return isFixedArray(node) ? node : undefined;
+    };
+    return g.transform(prepared, change, (node) => !movesWhole(node) && !isFixedArray(node));
   }
 
   private multiplyByReciprocals(roots: readonly Node[]): Node[] {
     const { g } = this;
-    const rebuilt = new Map<Node, Node>();
-    const newFor = (node: Node): Node => rebuilt.get(node) ?? node;
-    for (const node of postOrder(roots, isNoisy).filter(isNoisy)) {
-      const args = node.args.map(newFor);
-      const hasFixedDivisor = isOperation(node, 'divide') && !isNoisy(args[1]);
-      rebuilt.set(node, hasFixedDivisor ? g.mul(args[0], g.div(1, args[1])) : g.withArguments(node, args));
-    }
-    return roots.map(newFor);
+    const change = (node: Node, [a, b]: readonly Node[]): Node | undefined => {
+      if (!isNoisy(node)) return node;
+      return isOperation(node, 'divide') && !isNoisy(b) ? g.mul(a, g.div(1, b)) : undefined;
+    };
+    return g.transform(roots, change, isNoisy);
   }
 
   private read(node: Node, at: Node): Node {

@@ -28,6 +28,7 @@ export type OperationName =
   | 'power'
   | 'ifLess'
   | 'addOrCancel'
+  | 'detach'
   | 'quotient'
   | 'remainder'
   | 'toInteger'
@@ -83,6 +84,8 @@ export const OPERATIONS: Readonly<Record<OperationName, OperationRule>> = {
     value: (a, b) => (Math.abs(a + b) < 4e-15 * Math.abs(a) ? 0 : a + b),
     wgsl: '+',
   },
+  /** The same value, with no derivative. */
+  detach: { value: (a) => a, wgsl: 'Real' },
   quotient: { value: (a, b) => Math.trunc(a / b), wgsl: '/', integer: true },
   remainder: { value: (a, b) => a % b, wgsl: '%', integer: true },
   /** For reals that hold whole numbers, as arrays store them. */

@@ -74,6 +74,27 @@ export class PolynomialSplitter {
     return g.total([total(draws), ...[...looped].map(([index, terms]) => g.loopSum(index, total(terms))), remainder]);
   }
 
+  /** log E[exp(polynomial)] over `count` standard normal draws, where it has no remainder. */
+  logMeanExp({ constant, draws, looped, remainder }: Polynomial, count: number): Node | undefined {
+    const { g } = this;
+    if (!isConstant(remainder, 0)) return undefined;
+    // Different terms can read the same draw, so coefficients are first gathered by draw.
+    const groups = [[[], draws] as const, ...[...looped].map(([index, terms]) => [[index], terms] as const)];
+    const [linear, quadratic] = [0, 1].map((degree) =>
+      g.table(
+        count,
+        groups.flatMap(([loops, terms]) =>
+          [...terms].map(([draw, factors]) => ({ loops, at: draw.args[1], value: factors[degree] })),
+        ),
+      ),
+    );
+    const perDraw = ([n]: readonly Node[]): Node => {
+      const precision = g.sub(1, g.mul(2, g.load(quadratic, n)));
+      return g.mul(0.5, g.sub(g.div(g.square(g.load(linear, n)), precision), g.log(precision)));
+    };
+    return g.add(constant, g.sum([count], perDraw));
+  }
+
   private formOf(node: Node): Polynomial {
     return this.known.get(node) ?? this.leaf(node);
   }
@@ -167,7 +188,8 @@ export class PolynomialSplitter {
     const { g } = this;
     const [value] = g.rewrite([node], (part) => {
       if (!isNoisy(part)) return part;
-      return this.isDraw(part) ? g.real(0) : undefined;
+      // Any other noise is a uniform or a class, and 1 is valid as both.
+      return part.kind === 'load' && part.args[0].kind === 'input' ? g.real(this.isDraw(part) ? 0 : 1) : undefined;
     });
     // Zero noise may sit on a pole that no sample ever meets.
     return g.ifLess(g.square(value), 1e12, value, 0);

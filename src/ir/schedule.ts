@@ -95,7 +95,7 @@ export function work(statements: readonly Statement[]): number {
 }
 
 /** Every node that the statements compute, in loops too. */
-function definedNodes(statements: readonly Statement[]): Node[] {
+export function definedNodes(statements: readonly Statement[]): Node[] {
   return statements.flatMap((statement) => {
     if (statement.kind === 'loop') return definedNodes(statement.body);
     return statement.kind === 'define' ? [statement.node] : [];

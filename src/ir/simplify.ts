@@ -26,6 +26,7 @@ const RULES: Partial<Record<OperationName, Rule>> = {
   },
   // (m + s ε - m) / s has to come out as ε: in f32 it loses every digit when m is large and s is small.
   subtract: (g, [a, b]) => {
+    if (a === b) return a.integer ? g.int(0) : g.real(0);
     if (b.kind === 'constant') return g.add(a, g.neg(b));
     if (isConstant(a, 0)) return g.neg(b);
     if (isOperation(b, 'negate')) return g.add(a, b.args[0]);

@@ -1,5 +1,5 @@
 import { lookUp, suggest } from '../errors.ts';
-import { AppliedDistribution } from './distributions.ts';
+import { Distribution } from './distribution.ts';
 import { FUNCTIONS } from './functions.ts';
 import { applyBinary, applyIndices, transpose } from './operators.ts';
 import type { Scope } from './scope.ts';
@@ -37,14 +37,16 @@ function translateParts(expression: Expression, scope: Scope): Value {
 }
 
 function translateCall(name: string, args: readonly Value[], place: Place, { g, translation }: Scope): Value {
+  const own = translation.callOwn?.(name, args, place);
+  if (own) return own;
   const density = /^(.+)_lu?p[dm]f$/.exec(name);
   if (density && args.length > 0) {
-    return scalar(new AppliedDistribution(translation, density[1], args.slice(1), place).logDensity(args[0]));
+    return scalar(new Distribution(translation, density[1], args.slice(1), place).logDensity(args[0]));
   }
   const builtin = lookUp(FUNCTIONS, name);
   if (!builtin)
     throw new ProgramError(place, `the function "${name}" is not supported.${suggest(name, Object.keys(FUNCTIONS))}`);
-  const result = args.length === builtin.arity ? builtin.apply({ g, translation, place }, ...args) : undefined;
+  const result = builtin.arity.includes(args.length) ? builtin.apply({ g, translation, place }, ...args) : undefined;
   if (!result) throw new ProgramError(place, `${name} cannot take (${args.map(describeType).join(', ')}).`);
   return result;
 }

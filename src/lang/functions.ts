@@ -1,20 +1,15 @@
 import type { Graph } from '../ir/graph.ts';
 import type { Node } from '../ir/node.ts';
 import { product } from '../math/arrays.ts';
-import { absolute, sigmoid, softplus } from './numerics.ts';
+import { logSoftmax, logSumExp } from './linear-algebra.ts';
+import { absolute, logAddExp, sigmoid, softplus } from './numerics.ts';
 import { elementwise, power } from './operators.ts';
-import type { Translation } from './scope.ts';
+import type { Call } from './scope.ts';
 import { type Place, ProgramError } from './syntax.ts';
 import { arrayRank, isScalar, sameShape, scalar, type Value } from './value.ts';
 
-export interface Call {
-  readonly g: Graph;
-  readonly translation: Translation;
-  readonly place: Place;
-}
-
 interface Builtin {
-  readonly arity: number;
+  readonly arity: readonly number[];
   /** Gives nothing when the arguments have the wrong types. */
   readonly apply: (call: Call, ...args: Value[]) => Value | undefined;
 }
@@ -32,12 +27,12 @@ export function sizeFrom(value: Value, place: Place): number {
 }
 
 function mapped(rule: (g: Graph, x: Node, call: Call) => Node): Builtin {
-  return { arity: 1, apply: (call, value) => elementwise([value], (x) => rule(call.g, call.g.toReal(x), call)) };
+  return { arity: [1], apply: (call, value) => elementwise([value], (x) => rule(call.g, call.g.toReal(x), call)) };
 }
 
 function reduced(rule: (g: Graph, value: Value) => Node | undefined): Builtin {
   return {
-    arity: 1,
+    arity: [1],
     apply: ({ g }, value) => {
       const result = isScalar(value) ? undefined : rule(g, value);
       return result && scalar(result);
@@ -50,6 +45,10 @@ function dot(g: Graph, a: Value, b: Value): Node | undefined {
   return g.sum(a.shape, (indices) => g.mul(a.at(indices), b.at(indices)));
 }
 
+function isFilledVector({ shape }: Value): boolean {
+  return shape.length === 1 && shape[0] > 0;
+}
+
 function matrixSize(value: Value): readonly number[] | undefined {
   if (arrayRank(value) > 0) return undefined;
   if (value.element === 'vector') return [value.shape[0], 1];
@@ -58,7 +57,7 @@ function matrixSize(value: Value): readonly number[] | undefined {
 
 export const FUNCTIONS: Readonly<Record<string, Builtin>> = {
   abs: {
-    arity: 1,
+    arity: [1],
     apply: ({ g }, value) =>
       elementwise([value], (x) => (x.integer ? g.toInteger(absolute(g, x)) : absolute(g, x)), true),
   },
@@ -82,10 +81,10 @@ export const FUNCTIONS: Readonly<Record<string, Builtin>> = {
   square: mapped((g, x) => g.square(x)),
   tanh: mapped((g, x) => g.apply('tanh', x)),
   pow: {
-    arity: 2,
+    arity: [2],
     apply: ({ translation, place }, ...both) => elementwise(both, (a, b) => power(translation, a, b, place)),
   },
-  pi: { arity: 0, apply: ({ g }) => scalar(g.real(Math.PI)) },
+  pi: { arity: [0], apply: ({ g }) => scalar(g.real(Math.PI)) },
 
   sum: reduced((g, value) => {
     const total = g.sum(value.shape, value.at);
@@ -96,10 +95,30 @@ export const FUNCTIONS: Readonly<Record<string, Builtin>> = {
   ),
   dot_self: reduced((g, value) => dot(g, value, value)),
   dot_product: {
-    arity: 2,
+    arity: [2],
     apply: ({ g }, a, b) => {
       const result = dot(g, a, b);
       return result && scalar(result);
+    },
+  },
+
+  log_sum_exp: {
+    arity: [1, 2],
+    apply: ({ g }, first, second) => {
+      if (second) return elementwise([first, second], (a, b) => logAddExp(g, a, b));
+      return isFilledVector(first) ? scalar(logSumExp(g, first)) : undefined;
+    },
+  },
+  log_softmax: { arity: [1], apply: ({ g }, value) => (isFilledVector(value) ? logSoftmax(g, value) : undefined) },
+  softmax: {
+    arity: [1],
+    apply: ({ g }, value) => (isFilledVector(value) ? elementwise([logSoftmax(g, value)], (x) => g.exp(x)) : undefined),
+  },
+  diag_matrix: {
+    arity: [1],
+    apply: ({ g }, value) => {
+      const at = ([i, j]: readonly Node[]): Node => g.ifLess(g.square(g.toReal(g.sub(i, j))), 1, value.at([i]), 0);
+      return isFilledVector(value) ? { element: 'matrix', shape: [value.shape[0], value.shape[0]], at } : undefined;
     },
   },
 
@@ -108,7 +127,7 @@ export const FUNCTIONS: Readonly<Record<string, Builtin>> = {
   rows: reduced((g, value) => matrixSize(value)?.map((extent) => g.int(extent))[0]),
   cols: reduced((g, value) => matrixSize(value)?.map((extent) => g.int(extent))[1]),
   rep_vector: {
-    arity: 2,
+    arity: [2],
     apply: ({ g, place }, value, count) => {
       const size = sizeFrom(count, place);
       return isScalar(value) && size >= 0
@@ -117,7 +136,7 @@ export const FUNCTIONS: Readonly<Record<string, Builtin>> = {
     },
   },
   to_vector: {
-    arity: 1,
+    arity: [1],
     apply: ({ g }, value) => {
       if (value.shape.length === 1)
         return { element: 'vector', shape: value.shape, at: (indices) => g.toReal(value.at(indices)) };

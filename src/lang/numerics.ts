@@ -21,3 +21,8 @@ export function sigmoid(g: Graph, x: Node): Node {
   const small = expOfMinusAbsolute(g, x);
   return g.div(g.ifLess(x, 0, small, 1), g.add(1, small));
 }
+
+/** log(exp(a) + exp(b)) */
+export function logAddExp(g: Graph, a: Node, b: Node): Node {
+  return g.add(g.ifLess(a, b, b, a), g.apply('log1p', expOfMinusAbsolute(g, g.sub(a, b))));
+}

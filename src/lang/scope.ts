@@ -15,7 +15,14 @@ export interface Check {
 export class Translation {
   readonly checks: Check[] = [];
 
-  constructor(readonly g: Graph) {}
+  /** The loop iterations that have been written out one by one. */
+  unrolled = 0;
+
+  constructor(
+    readonly g: Graph,
+    /** Answers for calls ahead of the built-in functions, if it knows them. */
+    readonly callOwn?: (name: string, args: readonly Value[], place: Place) => Value | undefined,
+  ) {}
 
   /** Requires a < b. */
   requireLess(a: Operand, b: Operand, place: Place, problem: string): void {
@@ -32,6 +39,13 @@ export class Translation {
       this.checks.push({ failures: this.g.sumOver(failure.free, failure), place, problem });
     else if (failure.value > 0) throw new ProgramError(place, problem);
   }
+}
+
+/** Where a function or a distribution is used. */
+export interface Call {
+  readonly g: Graph;
+  readonly translation: Translation;
+  readonly place: Place;
 }
 
 export interface Variable {

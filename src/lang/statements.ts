@@ -1,7 +1,8 @@
+import type { Operand } from '../ir/graph.ts';
 import type { Node } from '../ir/node.ts';
 import { formatCount, LIMITS } from '../limits.ts';
-import { product } from '../math/arrays.ts';
-import { AppliedDistribution } from './distributions.ts';
+import { product, range } from '../math/arrays.ts';
+import { Distribution } from './distribution.ts';
 import { translate } from './expressions.ts';
 import { sizeFrom } from './functions.ts';
 import type { Scope } from './scope.ts';
@@ -12,8 +13,10 @@ import { describeType, isScalar, materialise, sameShape, scalar, type Type, type
 export interface BlockRules {
   readonly name: string;
   /** The log density that a `~` adds. A block without this rule has no `~`. */
-  readonly tilde?: (statement: Tilde, scope: Scope, inLoop: boolean) => Node;
+  readonly tilde?: (statement: Tilde, scope: Scope) => Node;
   readonly allowsTarget?: boolean;
+  /** Whether loops are written out, as they must be when an iteration draws what the next one reads. */
+  readonly unrolls?: boolean;
 }
 
 export function declaredType({ element, sizes, name, place }: Declaration, scope: Scope): Type {
@@ -58,9 +61,9 @@ export function requireBounds(
   });
 }
 
-export function distributionOf({ distribution, args, place }: Tilde, scope: Scope): AppliedDistribution {
+export function distributionOf({ distribution, args, place }: Tilde, scope: Scope): Distribution {
   const values = args.map((arg) => translate(arg, scope));
-  return new AppliedDistribution(scope.translation, distribution, values, place);
+  return new Distribution(scope.translation, distribution, values, place);
 }
 
 /** A `~` as Stan means it. */
@@ -69,8 +72,8 @@ export function logDensityOf(statement: Tilde, scope: Scope): Node {
 }
 
 /** Translates a block's statements into `scope`, and returns the log density that they add. */
-export function translateBlock(body: readonly Statement[], scope: Scope, rules: BlockRules, inLoop = false): Node {
-  const density = scope.g.total(body.map((statement) => translateStatement(statement, scope, rules, inLoop)));
+export function translateBlock(body: readonly Statement[], scope: Scope, rules: BlockRules): Node {
+  const density = scope.g.total(body.map((statement) => translateStatement(statement, scope, rules)));
   for (const statement of body) {
     if (statement.kind !== 'declaration' || !(statement.lower || statement.upper)) continue;
     const value = scope.read(statement.name, statement.place);
@@ -90,7 +93,7 @@ function assign(name: string, value: Value, place: Place, scope: Scope): void {
   variable.value = materialise(g, promotes ? { ...type, at: (indices) => g.toReal(value.at(indices)) } : value);
 }
 
-function translateStatement(statement: Statement, scope: Scope, rules: BlockRules, inLoop: boolean): Node {
+function translateStatement(statement: Statement, scope: Scope, rules: BlockRules): Node {
   const { g } = scope;
   const { place } = statement;
   switch (statement.kind) {
@@ -103,22 +106,42 @@ function translateStatement(statement: Statement, scope: Scope, rules: BlockRule
       return g.real(0);
     case 'tilde':
       if (!rules.tilde) throw new ProgramError(place, `"~" is not allowed in the ${rules.name} block.`);
-      return rules.tilde(statement, scope, inLoop);
+      return rules.tilde(statement, scope);
     case 'increment': {
       if (!rules.allowsTarget) throw new ProgramError(place, `"target +=" is not allowed in the ${rules.name} block.`);
       const value = translate(statement.value, scope);
       return g.sum(value.shape, value.at);
     }
     case 'block':
-      return translateBlock(statement.body, scope.child(), rules, inLoop);
-    case 'for': {
-      const [from, to] = [statement.from, statement.to].map((bound) => sizeFrom(translate(bound, scope), bound.place));
-      return g.sum([Math.max(0, to - from + 1)], ([index]) => {
-        const inner = scope.child('a loop that changes a variable from outside it is not supported');
-        const value = scalar(g.add(index, from));
-        inner.declare(statement.name, place, { type: value, value, readOnly: 'it is a loop variable' });
-        return translateStatement(statement.body, inner, rules, true);
-      });
-    }
+      return translateBlock(statement.body, scope.child(), rules);
+    case 'for':
+      return translateLoop(statement, scope, rules);
   }
+}
+
+function translateLoop(
+  { name, place, body, ...bounds }: Statement & { kind: 'for' },
+  scope: Scope,
+  rules: BlockRules,
+): Node {
+  const { g, translation } = scope;
+  const [from, to] = [bounds.from, bounds.to].map((bound) => sizeFrom(translate(bound, scope), bound.place));
+  const count = Math.max(0, to - from + 1);
+  const iteration = (index: Operand): Node => {
+    const inner = scope.child(
+      rules.unrolls ? undefined : 'a loop that changes a variable from outside it is not supported',
+    );
+    const value = scalar(g.add(index, from));
+    inner.declare(name, place, { type: value, value, readOnly: 'it is a loop variable' });
+    return translateStatement(body, inner, rules);
+  };
+  if (!rules.unrolls) return g.sum([count], ([index]) => iteration(index));
+  translation.unrolled += count;
+  if (translation.unrolled > LIMITS.unrolledIterations) {
+    throw new ProgramError(
+      place,
+      `loops that draw are written out, and these pass the limit of ${formatCount(LIMITS.unrolledIterations)} iterations.`,
+    );
+  }
+  return g.total(range(count).map(iteration));
 }

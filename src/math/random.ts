@@ -2,7 +2,7 @@
 // Stored links depend on these numbers, so they never change.
 
 /** The second word of the key. It keeps the draws made for different purposes independent. */
-export const Stream = { guide: 0, batch: 1, preset: 2 } as const;
+export const Stream = { guide: 0, batch: 1, preset: 2, sleep: 3, direction: 4 } as const;
 
 const THREEFRY_ROUNDS = 13;
 const THREEFRY_PARITY = 0x1bd11bda;
@@ -68,8 +68,15 @@ export class Random {
     return (this.nextBits() + 0.5) * 2 ** -32;
   }
 
+  /** Uniform draws on a grid of 2^23 points that f32 holds exactly, so that backends make the same choices from them. */
+  fillUniform(draws: Float64Array): Float64Array {
+    for (let at = 0; at < draws.length; at++) draws[at] = ((this.nextBits() >>> 9) + 0.5) * 2 ** -23;
+    return draws;
+  }
+
   /** Standard normal draws by Box-Muller, two from each pair of words. */
-  fillNormal(draws: Float64Array, count = draws.length): Float64Array {
+  fillNormal(draws: Float64Array): Float64Array {
+    const count = draws.length;
     for (let at = 0; at < count; at += 2) {
       const radius = Math.sqrt(-2 * Math.log(this.nextUniform()));
       const angle = (this.nextBits() | 0) * (Math.PI * 2 ** -31);

@@ -11,18 +11,19 @@ function centralProbability(t: number, freedom: number): number {
   return isOdd ? (2 / Math.PI) * (angle + Math.sin(angle) * series) : Math.sin(angle) * series;
 }
 
-const halfWidths = new Map<number, number>();
+const halfWidths = new Map<string, number>();
 
-/** The number of standard errors on each side of a 95% interval. */
-export function halfWidth95(freedom: number): number {
-  if (!halfWidths.has(freedom)) {
-    let [low, high] = [0, 16];
+/** The number of standard errors on each side of an interval. */
+export function halfWidth(freedom: number, level = 0.95): number {
+  const key = `${freedom} ${level}`;
+  if (!halfWidths.has(key)) {
+    let [low, high] = [0, 1_024];
     while (high - low > 1e-10) {
       const middle = (low + high) / 2;
-      if (centralProbability(middle, freedom) < 0.95) low = middle;
+      if (centralProbability(middle, freedom) < level) low = middle;
       else high = middle;
     }
-    halfWidths.set(freedom, high);
+    halfWidths.set(key, high);
   }
-  return halfWidths.get(freedom) as number;
+  return halfWidths.get(key) as number;
 }

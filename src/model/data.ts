@@ -6,6 +6,8 @@ import { product } from '../math/arrays.ts';
 export interface Expectation extends Type {
   readonly lower?: number;
   readonly upper?: number;
+  /** Accepts longer arrays, and a number in place of an array. */
+  readonly resizes?: boolean;
 }
 
 function describe(value: unknown): string {
@@ -23,6 +25,11 @@ function faultIn(value: unknown, { element, lower = -Infinity, upper = Infinity 
   return value > upper ? `${value} is above the declared upper bound, ${upper}` : undefined;
 }
 
+function fits(value: unknown, length: number, resizes = false): boolean {
+  if (!Array.isArray(value)) return resizes && typeof value === 'number';
+  return resizes ? value.length >= length : value.length === length;
+}
+
 /** Checks nested arrays against a declaration and flattens them row by row. Messages count from 1, as Stan does. */
 export function readNumbers(nested: unknown, expected: Expectation, name: string): Float64Array {
   const flat = new Float64Array(product(expected.shape));
@@ -36,10 +43,10 @@ export function readNumbers(nested: unknown, expected: Expectation, name: string
     if (axis === expected.shape.length) {
       const fault = faultIn(value, expected);
       flat[next++] = fault ? fail(fault) : (value as number);
-    } else if (Array.isArray(value) && value.length === expected.shape[axis]) {
-      for (let index = 0; index < value.length; index++) {
+    } else if (fits(value, expected.shape[axis], expected.resizes)) {
+      for (let index = 0; index < expected.shape[axis]; index++) {
         path[axis] = index + 1;
-        read(value[index]);
+        read(Array.isArray(value) ? value[index] : value);
       }
       path.length = axis;
     } else {

@@ -1,11 +1,12 @@
 import { InputError, lookUp, suggest } from '../errors.ts';
 import { type Input, Source } from '../ir/node.ts';
-import type { Scope } from '../lang/scope.ts';
+import type { Scope, Variable } from '../lang/scope.ts';
 import { declaredBounds, declaredType, requireBounds } from '../lang/statements.ts';
 import { type Declaration, type Place, ProgramError } from '../lang/syntax.ts';
 import { isScalar, markStored, materialise, scalar, storedIn, type Type, type Value } from '../lang/value.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { product } from '../math/arrays.ts';
+import { Random, Stream } from '../math/random.ts';
 import { readNumbers } from './data.ts';
 import type { Binding, ModelSource, Parameter, Side, Variables } from './model.ts';
 
@@ -28,8 +29,8 @@ export class Inputs {
   readonly bindings: Binding[] = [];
   readonly measured: Parameter[] = [];
   readonly exampleCount: number;
-  private readonly dataNames: string[] = [];
-  private readonly parameterNames: string[] = [];
+  readonly data: { readonly declaration: Declaration; readonly variable: Variable }[] = [];
+  private readonly learned = new Map<string, readonly [value: Value, twin: Value]>();
   private valueCount = 0;
 
   constructor(
@@ -68,7 +69,9 @@ export class Inputs {
     });
     const label = `${perExample === undefined ? 'data' : 'examples'}.${name}`;
     const values =
-      size > 0 ? readNumbers(perExample ?? shared, { ...type, shape, lower, upper }, label) : new Float64Array();
+      size > 0
+        ? readNumbers(perExample ?? shared, { ...type, shape, lower, upper, resizes: given.resizes }, label)
+        : new Float64Array();
     // Sizes are worked out from shared ints while compiling.
     const isSize = type.element === 'int' && isScalar(type) && perExample === undefined;
     const value = isSize
@@ -80,20 +83,23 @@ export class Inputs {
       upper: upper === undefined ? bounds.upper : undefined,
     };
     requireBounds(declaration, value, remaining, scope);
-    scope.declare(name, place, { type, value, readOnly: 'it is data' });
-    this.dataNames.push(name);
+    const variable = { type, value, readOnly: 'it is data' };
+    scope.declare(name, place, variable);
+    this.data.push({ declaration, variable });
   }
 
-  /** Binds θ or φ. Returns its value, and the twin of it that log q reads. */
-  learnable(name: string, type: Type, side: Side, place: Place): [value: Value, twin: Value] {
+  isLearnable(name: string): boolean {
+    return this.learned.has(name);
+  }
+
+  /** Binds θ or φ, once. Returns its value, and the twin of it that log q reads. */
+  learnable(name: string, type: Type, side: Side, place: Place): readonly [value: Value, twin: Value] {
     const { g } = this.scope;
-    if (this.parameterNames.includes(name))
-      throw new ProgramError(place, `"${name}" names a parameter of both the model and the guide.`);
-    this.parameterNames.push(name);
+    const known = this.learned.get(name);
+    if (known) return known;
     const size = product(type.shape);
     this.count(size, place);
-    const given = lookUp(this.given.values, name);
-    const values = given === undefined ? new Float64Array(size) : readNumbers(given, type, `values.${name}`);
+    const values = this.startingValues(name, type, side);
     const isMeasured = size > 0 && (this.given.parameters?.includes(name) ?? true);
     const sources = side === 'theta' ? Source.theta : Source.path;
     const input = this.bind(values, size, isMeasured ? sources : Source.data);
@@ -101,15 +107,40 @@ export class Inputs {
     if (isMeasured) this.measured.push({ name, side, shape: type.shape, input, twin });
     // As a table, the parameter gathers its gradient in one place however the program indexes it.
     const asValue = (array: Input): Value => materialise(g, storedIn(g, type, array));
-    return [asValue(input), asValue(twin)];
+    const copies = [asValue(input), asValue(twin)] as const;
+    this.learned.set(name, copies);
+    return copies;
   }
 
   /** Refuses names that the user gave and the program never declared. Spare data is allowed, as in Stan. */
   refuseStrays(): void {
     const { given } = this;
-    refuseUnknown('values', Object.keys(given.values), this.parameterNames, 'model or guide parameter');
-    refuseUnknown('parameters', given.parameters ?? [], this.parameterNames, 'model or guide parameter');
-    refuseUnknown('examples', Object.keys(given.examples ?? {}), this.dataNames, 'data variable');
+    const learned = [...this.learned.keys()];
+    const named = {
+      values: Object.keys(given.values),
+      parameters: given.parameters,
+      'axis.direction': Object.keys(given.shift?.direction ?? {}),
+    };
+    for (const [field, names] of Object.entries(named))
+      refuseUnknown(field, names ?? [], learned, 'model or guide parameter');
+    const data = this.data.map(({ declaration }) => declaration.name);
+    refuseUnknown('examples', Object.keys(given.examples ?? {}), data, 'data variable');
+  }
+
+  private startingValues(name: string, type: Type, side: Side): Float64Array {
+    const { values, shift, resizes } = this.given;
+    const read = (from: Variables, field: string, mayResize?: boolean): Float64Array => {
+      const given = lookUp(from, name);
+      return given === undefined
+        ? new Float64Array(product(type.shape))
+        : readNumbers(given, { ...type, resizes: mayResize }, `${field}.${name}`);
+    };
+    const start = read(values, 'values', resizes);
+    if (!shift) return start;
+    const direction = read(shift.direction ?? {}, 'axis.direction', true);
+    if (!shift.direction && side === 'phi')
+      new Random(0, Stream.direction).seek(this.learned.size).fillNormal(direction);
+    return start.map((value, n) => value + shift.distance * direction[n]);
   }
 
   private bind(values: Float64Array, size: number, sources: number): Input {

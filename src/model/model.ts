@@ -1,6 +1,7 @@
 import type { Graph } from '../ir/graph.ts';
 import type { Input, Node } from '../ir/node.ts';
 import type { Check } from '../lang/scope.ts';
+import type { NoiseSource } from './noise.ts';
 
 export type Variables = Readonly<Record<string, unknown>>;
 
@@ -13,7 +14,17 @@ export interface ModelSource {
   readonly values: Variables;
   /** The parameters to differentiate in. By default, all of them. */
   readonly parameters?: readonly string[];
+  readonly guide?: GuideFamily;
+  /** Discrete latents take their values in place of uniforms. */
+  readonly classesGiven?: boolean;
+  /** Arrays that are too long are cut to their declared size, and a single number stands for a whole array. */
+  readonly resizes?: boolean;
+  /** Moves the parameters from `values` by `distance` × `direction`, or else φ along fixed standard normal draws. */
+  readonly shift?: { readonly distance: number; readonly direction?: Variables };
 }
+
+export const GUIDE_FAMILIES = ['mean-field', 'full-rank'] as const;
+export type GuideFamily = (typeof GUIDE_FAMILIES)[number];
 
 /** Numbers for an input. One that differs between examples holds them all, one after another. */
 export interface Binding {
@@ -33,13 +44,21 @@ export interface Parameter {
   readonly twin: Input;
 }
 
-export interface Model {
-  readonly g: Graph;
-  /** The standard normal draws behind one sample, in the order in which the guide uses them. */
-  readonly noise: Input;
-  /** log p(x, z) - log q(z), with z drawn from the guide. */
+/** A way of making one sample, and the log weight whose derivatives the estimators use. */
+export interface Draw {
+  readonly noise: NoiseSource;
   readonly logWeight: Node;
   readonly checks: readonly Check[];
+}
+
+export interface Model {
+  readonly g: Graph;
+  /** z drawn from the guide, with log weight log p(x, z) - log q(z). */
+  readonly wake: Draw;
+  /** z and x drawn from the model. Throws the reason if the program does not allow that. */
+  sleep(): Draw;
+  /** The name of one, if any latent is discrete. */
+  readonly discreteLatent?: string;
   /** Those that are measured: θ, then φ. */
   readonly parameters: readonly Parameter[];
   readonly bindings: readonly Binding[];

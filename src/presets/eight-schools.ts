@@ -18,5 +18,7 @@ export const eightSchools: Preset = {
     estimators: ['reinforce', 'reparam', 'iwae', 'stl', 'dreg', 'rws'],
     K: powersOfTwo(256),
     replicates: 20_000,
+    // By quadrature over tau, with the rest integrated exactly.
+    logEvidence: -31.311347,
   }),
 };

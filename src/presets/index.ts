@@ -1,14 +1,23 @@
 import { InputError, suggest } from '../errors.ts';
 import { type Experiment, parseExperiment } from '../experiment/schema.ts';
+import { daudel } from './daudel.ts';
 import { eightSchools } from './eight-schools.ts';
-import { penguins } from './penguins.ts';
+import { GAUSSIAN_PRESETS } from './gaussian.ts';
+import { le } from './le.ts';
+import { PENGUIN_PRESETS } from './penguins.ts';
 import type { Preset } from './preset.ts';
-import { rainforth } from './rainforth.ts';
 
-export const PRESETS: readonly Preset[] = [rainforth, eightSchools, penguins];
+export const PRESETS: readonly Preset[] = [...GAUSSIAN_PRESETS, daudel, le, eightSchools, ...PENGUIN_PRESETS];
 
-/** A fresh copy of a preset's experiment. */
-export function presetExperiment(id: string): Experiment {
+const built = new Map<Preset, Experiment>();
+
+function experimentOf(preset: Preset): Experiment {
+  const experiment = built.get(preset) ?? parseExperiment(preset.experiment());
+  built.set(preset, experiment);
+  return experiment;
+}
+
+export function presetById(id: string): Preset {
   const preset = PRESETS.find((candidate) => candidate.id === id);
   if (!preset)
     throw new InputError(
@@ -17,14 +26,25 @@ export function presetExperiment(id: string): Experiment {
         PRESETS.map((known) => known.id),
       )}`,
     );
-  return structuredClone(parseExperiment(preset.experiment()));
+  return preset;
 }
 
-/** The preset that has this experiment's program and data, if one does. */
-export function presetOf(experiment: Experiment): Preset | undefined {
-  const problem = ({ data, examples }: Partial<Experiment>): string => JSON.stringify([data ?? {}, examples]);
-  return PRESETS.find((preset) => {
-    const own = preset.experiment();
-    return own.model.source === experiment.model.source && problem(own) === problem(experiment);
-  });
+/** A fresh copy of a preset's experiment. */
+export function presetExperiment(id: string): Experiment {
+  return structuredClone(experimentOf(presetById(id)));
+}
+
+/** The fields in which an experiment differs from a preset's. */
+export function changedFields(preset: Preset, experiment: Experiment): (keyof Experiment)[] {
+  const own = experimentOf(preset);
+  const names = Object.keys({ ...own, ...experiment }) as (keyof Experiment)[];
+  return names.filter((name) => JSON.stringify(own[name]) !== JSON.stringify(experiment[name]));
+}
+
+/** Of the presets that have this experiment's program and data, the one that it differs from least. */
+export function nearestPreset(experiment: Experiment): Preset | undefined {
+  return PRESETS.filter((preset) => experimentOf(preset).model.source === experiment.model.source)
+    .map((preset) => ({ preset, changed: changedFields(preset, experiment) }))
+    .filter(({ changed }) => !changed.includes('data') && !changed.includes('examples'))
+    .sort((a, b) => a.changed.length - b.changed.length)[0]?.preset;
 }

@@ -1,5 +1,5 @@
 import { sum } from '../math/arrays.ts';
-import { halfWidth95 } from '../math/student.ts';
+import { halfWidth } from '../math/student.ts';
 
 export type Interval = [low: number, high: number];
 
@@ -26,18 +26,27 @@ export class Estimate {
     return Math.sqrt((batches / (batches - 1)) * sum(this.shares.map((share) => share * share)));
   }
 
-  /** Half the width of the 95% interval. */
-  get margin(): number {
-    return halfWidth95(this.shares.length - 1) * this.standardError;
+  /** Half the width of an interval. */
+  margin(level = 0.95): number {
+    return halfWidth(this.shares.length - 1, level) * this.standardError;
   }
 
   interval(): Interval {
-    return [this.value - this.margin, this.value + this.margin];
+    return [this.value - this.margin(), this.value + this.margin()];
   }
 
   /** The 95% interval of a positive statistic, symmetric on the log scale. */
   logInterval(): Interval {
-    const factor = this.value > 0 ? Math.exp(this.margin / this.value) : 1;
+    const factor = this.value > 0 ? Math.exp(this.margin() / this.value) : 1;
     return [this.value / factor, this.value * factor];
   }
 }
+
+/** A figure with its 95% interval. Where it cannot be told from zero, the figure is null and the interval starts at 0. */
+export interface Figure {
+  readonly value: number | null;
+  readonly interval: Interval | null;
+}
+
+export const UNKNOWN: Figure = { value: null, interval: null };
+export const EXACTLY_ZERO: Figure = { value: 0, interval: [0, 0] };

@@ -1,66 +1,158 @@
-import type { Backend, Job, Tally } from '../engine/backend.ts';
+import type { Backend, Tally } from '../engine/backend.ts';
+import { buildJob, type Draws } from '../engine/job.ts';
 import { Layout } from '../engine/layout.ts';
-import { prepare } from '../engine/prepare.ts';
-import { buildSampler } from '../engine/sampler.ts';
 import { InputError } from '../errors.ts';
-import { type EstimatorChoice, resolveEstimators } from '../estimators/estimator.ts';
+import { CATALOGUE } from '../estimators/catalogue.ts';
+import { type Estimator, type EstimatorChoice, existsAt, resolveEstimators } from '../estimators/estimator.ts';
+import { Lineup, type Unavailable } from '../estimators/lineup.ts';
 import { type Nested, reshape } from '../math/arrays.ts';
 import { compileModel } from '../model/compile.ts';
 import { readNumbers } from '../model/data.ts';
-import type { ModelSource } from '../model/model.ts';
+import type { Draw, Model, ModelSource } from '../model/model.ts';
+import { type Claim, type Comparison, compareGradients } from './comparison.ts';
 import { Pooled } from './pool.ts';
+
+/** By parameter, each in its declared shape. */
+export type Gradient = Record<string, Nested>;
 
 /** One estimate from each estimator, on given noise. */
 export interface Evaluation {
   readonly logW: number[];
   readonly bound: number;
   readonly ess: number;
-  /** By estimator, then by parameter, each in its declared shape. */
-  readonly gradients: Record<string, Record<string, Nested>>;
+  /** By estimator. One that does not exist at this K is left out. */
+  readonly gradients: Record<string, Gradient>;
+  /** Those that were asked for and do not apply. */
+  readonly unavailable?: readonly Unavailable[];
+  readonly comparison?: Comparison;
 }
 
 export interface EvaluationSettings {
   readonly estimators: readonly EstimatorChoice[];
   /** K rows of standard normal draws. */
-  readonly noise: readonly unknown[];
+  readonly noise?: readonly unknown[];
+  /** K rows of the discrete latents' values, or K values if there is only one. */
+  readonly classes?: readonly unknown[];
+  /** Rows of the draws that make a sample from the model. */
+  readonly sleepNoise?: readonly unknown[];
+  readonly compare?: Claim;
+}
+
+/** Lays given columns out as the rows that backends read. `columnsOf` gives a row's numbers in the order of drawing. */
+function noiseRows(
+  { noise }: Draw,
+  K: number,
+  order: readonly string[],
+  columnsOf: (k: number) => readonly number[],
+): Float64Array {
+  const rows = new Float64Array(K * noise.rowLength);
+  for (let k = 0; k < K; k++) {
+    const next = { normal: k * noise.rowLength, uniform: k * noise.rowLength + noise.uniformsStart };
+    for (const [column, value] of columnsOf(k).entries()) rows[next[order[column] as keyof typeof next]++] = value;
+  }
+  return rows;
+}
+
+function readRows(
+  given: readonly unknown[] | undefined,
+  K: number,
+  width: number,
+  field: string,
+): (k: number) => number[] {
+  if (given === undefined && width > 0)
+    throw new InputError(`${field}: this program needs it, with ${width} in each row.`);
+  const rows = width === 1 && field === 'classes' ? given?.map((row) => [row].flat()) : given;
+  const flat = rows
+    ? readNumbers(rows, { element: field === 'classes' ? 'int' : 'real', shape: [K, width] }, field)
+    : new Float64Array();
+  return (k) => [...flat.subarray(k * width, (k + 1) * width)];
 }
 
 /** Runs the kernels of the `snr` study on a single replicate. */
+async function evaluateOnce(
+  model: Model,
+  estimators: readonly Estimator[],
+  K: number,
+  draws: Draws,
+  backend: Backend,
+): Promise<Evaluation> {
+  const present = estimators.filter((estimator) => existsAt(estimator, K));
+  const layout = new Layout(model, [K]);
+  for (const estimator of present) for (const side of ['theta', 'phi'] as const) layout.add(estimator, side);
+  const settings = { batch: [0], replicates: 1, seed: 0, keptLogWeights: K, traced: [], tracedReplicates: 0 };
+  const job = buildJob(model, layout, draws, settings);
+
+  let tally: Tally | undefined;
+  for await (const progress of backend.measure(job)) tally = await progress.tally();
+  const { moments, fault, logWeights } = tally as Tally;
+  if (fault > 0) throw new InputError(`${job.faults[fault - 1]} The given noise leads there.`);
+  const read = (first: number, size: number, what: string): readonly number[] => {
+    const { mean, count } = new Pooled(moments, 1, first, size);
+    if (count === 0) throw new InputError(`On the given noise, ${what} is not finite.`);
+    return mean;
+  };
+  const gradientOf = (estimator: Estimator): Gradient =>
+    Object.fromEntries(
+      model.parameters
+        .filter(({ side }) => estimator.record.target[side])
+        .map((parameter) => {
+          const flat = read(
+            layout.gradientOutput(estimator, parameter, 0),
+            parameter.input.size,
+            `the gradient of ${estimator.label}`,
+          );
+          return [parameter.name, reshape(flat, parameter.shape)];
+        }),
+    );
+
+  const { offset } = job.passes[0].prepared;
+  return {
+    logW: Array.from(logWeights.subarray(0, K), (logWeight) => offset + logWeight),
+    bound: offset + read(layout.diagnosticOutput('iwae', 0), 1, 'the bound')[0],
+    ess: read(layout.diagnosticOutput('ess', 0), 1, 'the ESS')[0],
+    gradients: Object.fromEntries(present.map((estimator) => [estimator.label, gradientOf(estimator)])),
+  };
+}
+
 export async function evaluateNoise(
   source: ModelSource,
   settings: EvaluationSettings,
   backend: Backend,
 ): Promise<Evaluation> {
-  const estimators = resolveEstimators(settings.estimators);
-  const model = compileModel(source);
-  const K = settings.noise.length;
-  const draws = readNumbers(settings.noise, { element: 'real', shape: [K, model.noise.size] }, 'noise');
-  const layout = new Layout(model, estimators, [K]);
-  const sampler = buildSampler(model);
-  const job: Job = { sampler, prepared: prepare(sampler, [0]), layout, replicates: 1, noise: { draws } };
+  const { noise, classes, sleepNoise, compare } = settings;
+  const chosen = resolveEstimators(settings.estimators);
+  const model = compileModel({ ...source, classesGiven: true });
+  const lineup = new Lineup(model);
+  // A claim is held against the whole catalogue, since the code may be some estimator other than the intended one.
+  const others = Object.keys(compare ? CATALOGUE : {}).filter(
+    (id) => !chosen.some(({ label }) => label === id) && (sleepNoise || !CATALOGUE[id].sleeps),
+  );
+  const usable = lineup.usable([...chosen, ...resolveEstimators(others)]);
+  const { wake } = model;
 
-  let tally: Tally | undefined;
-  for await (const progress of backend.measure(job)) tally = await progress.tally();
-  const { moments, fault } = tally as Tally;
-  if (fault > 0) throw new InputError(`${sampler.faults[fault - 1]} The given noise leads there.`);
-  const read = (first: number, size: number): number[] => {
-    const { mean, count } = new Pooled(moments, 1, first, size);
-    if (count === 0) throw new InputError('The given noise leads to a gradient that is not finite.');
-    return mean;
-  };
+  const K = (noise ?? classes)?.length ?? 0;
+  const normals = readRows(noise, K, wake.noise.counts.normal, 'noise');
+  const discrete = readRows(classes, K, wake.noise.counts.uniform, 'classes');
+  const rows = noiseRows(wake, K, wake.noise.order.toSorted(), (k) => [...normals(k), ...discrete(k)]);
+  const awake = usable.filter(({ record }) => !record.sleeps);
+  const evaluation = await evaluateOnce(model, awake, K, { wake: { draw: wake, rows } }, backend);
 
-  const { offset } = job.prepared;
-  const gradients = estimators.map((estimator) => {
-    const byParameter = model.parameters.map((parameter) => {
-      const flat = read(layout.gradientOutput(estimator, parameter, 0), parameter.input.size);
-      return [parameter.name, reshape(flat, parameter.shape)];
-    });
-    return [estimator.label, Object.fromEntries(byParameter)];
-  });
+  const asleep = usable.filter(({ record }) => record.sleeps);
+  if (lineup.sleep && asleep.length > 0 && model.parameters.some(({ side }) => side === 'phi')) {
+    const { order } = lineup.sleep.noise;
+    const count = sleepNoise?.length ?? 0;
+    const sleep = {
+      draw: lineup.sleep,
+      rows: noiseRows(lineup.sleep, count, order, readRows(sleepNoise, count, order.length, 'sleepNoise')),
+    };
+    Object.assign(evaluation.gradients, (await evaluateOnce(model, asleep, count, { sleep }, backend)).gradients);
+  }
+  const unavailable = lineup
+    .unavailable(chosen)
+    .filter(({ estimator }) => chosen.some(({ label }) => label === estimator));
   return {
-    logW: Array.from(await backend.logWeights(job), (logWeight) => offset + logWeight),
-    bound: offset + read(layout.diagnosticOutput('iwae', 0), 1)[0],
-    ess: read(layout.diagnosticOutput('ess', 0), 1)[0],
-    gradients: Object.fromEntries(gradients),
+    ...evaluation,
+    ...(unavailable.length > 0 && { unavailable }),
+    ...(compare && { comparison: compareGradients(compare, evaluation.gradients) }),
   };
 }

@@ -1,27 +1,16 @@
+// Three measures of signal against noise. Each takes the mean from `signal` and the variance from `noise`.
+
 import { sum } from '../math/arrays.ts';
-import { Estimate, type Interval } from './estimate.ts';
+import { Estimate, EXACTLY_ZERO, type Figure, UNKNOWN } from './estimate.ts';
 import type { Pooled } from './pool.ts';
 
-export interface SignalToNoise {
-  /** Null where the signal cannot be told from zero, or there is no noise to divide by. */
-  readonly snr: number | null;
-  readonly interval: Interval | null;
-  /** The log of a positive `snr`, for fitting slopes. */
-  readonly log?: Estimate;
-}
-
-/**
- * The norm of `signal`'s mean over the root of `noise`'s total variance.
- *
- * The measured norm T is close to normal even when the true one is near zero, where its square is not. And
- * E[T]² = truth² + floor - Var T. So the interval is made for T, and each end is then moved below the floor.
- */
-export function signalToNoise(signal: Pooled, noise: Pooled): SignalToNoise {
+/** The norm of the mean over the root of the total variance. `log` is its log, for fitting slopes. */
+export function normSnr(signal: Pooled, noise: Pooled): Figure & { readonly log?: Estimate } {
   const variance = noise.totalVariance;
-  if (!signal.hasIntervals || !noise.hasIntervals || !(variance.value > 0)) return { snr: null, interval: null };
+  if (!signal.hasIntervals || !noise.hasIntervals || !(variance.value > 0)) return UNKNOWN;
   const norm = signal.norm();
   // Some means are exactly zero, such as the wake update's at K = 1.
-  if (norm.value === 0 && signal.floor === 0) return { snr: 0, interval: [0, 0] };
+  if (norm.value === 0 && signal.floor === 0) return EXACTLY_ZERO;
 
   const deviation = Math.sqrt(variance.value);
   const measured = norm.value / deviation;
@@ -29,21 +18,60 @@ export function signalToNoise(signal: Pooled, noise: Pooled): SignalToNoise {
     [1 / deviation, norm],
     [-measured / (2 * variance.value), variance],
   ]);
-  const floor = Math.max(0, signal.floor - norm.standardError ** 2) / variance.value;
-  const lessFloor = (value: number): number => Math.sqrt(Math.max(0, Math.max(0, value) ** 2 - floor));
-  const interval: Interval = [
-    lessFloor(measured - ratio.margin),
-    lessFloor(Math.max(measured, Math.sqrt(floor)) + ratio.margin),
-  ];
-  if (interval[0] === 0) return { snr: null, interval };
+  const interval = signal.normInterval(0.95, ratio, 1 / deviation);
+  if (interval[0] === 0) return { value: null, interval };
 
-  const squaredSignal = norm.value ** 2 - signal.floor;
-  const snr = Math.sqrt(squaredSignal) / deviation;
-  const log = Estimate.of(Math.log(snr), [
-    [norm.value / squaredSignal, norm],
+  const { squaredNorm } = signal;
+  const value = Math.sqrt(squaredNorm) / deviation;
+  const log = Estimate.of(Math.log(value), [
+    [norm.value / squaredNorm, norm],
     [-1 / (2 * variance.value), variance],
   ]);
-  return { snr, interval, log };
+  return { value, interval, log };
+}
+
+/** |mean| / sd of each coordinate that varies, averaged. Use it only where the norm SNR is resolved. */
+export function coordinateSnr(signal: Pooled, noise: Pooled): Figure {
+  const varying = noise.variance.filter((variance) => variance > 0).length;
+  const weights = noise.variance.map((variance) => (variance > 0 ? 1 / (varying * Math.sqrt(variance)) : 0));
+  const average = (size: (mean: number, error: number) => number): number =>
+    sum(signal.mean.map((mean, n) => weights[n] * size(Math.abs(mean), Math.sqrt(signal.variance[n] / signal.count))));
+  const measured = signal.along(signal.mean.map((mean, n) => Math.sign(mean) * weights[n]));
+  const withNoise = Estimate.of(measured.value, [
+    [1, measured],
+    [-measured.value / (2 * noise.totalVariance.value), noise.totalVariance],
+  ]);
+  // A coordinate whose mean is lost in its error may truly be zero, and the lower end allows for that.
+  const resolved = average((mean, error) => (mean > 2 * error ? mean : 0));
+  const value = average((mean, error) => Math.sqrt(Math.max(0, mean ** 2 - error ** 2)));
+  return {
+    value,
+    interval: [Math.max(0, Math.min(value, resolved) - withNoise.margin()), measured.value + withNoise.margin()],
+  };
+}
+
+/**
+ * The root mean square of an estimate's part along the mean, over that of its part across it. Use it only where the
+ * norm SNR is resolved. The variance along the mean comes from the spread of the batches, so the interval is wide.
+ */
+export function directionalSnr(signal: Pooled, noise: Pooled): Figure {
+  const norm = signal.norm();
+  const { shares } = noise.along(signal.mean.map((mean) => mean / norm.value));
+  const squares = shares.map((share) => (noise.count * share ** 2 * shares.length) / (shares.length - 1));
+  const alongVariance = new Estimate(
+    sum(squares),
+    squares.map((square) => square - sum(squares) / shares.length),
+  );
+  const along = signal.squaredNorm + alongVariance.value;
+  const across = noise.totalVariance.value - alongVariance.value;
+  if (signal.mean.length < 2 || !(across > 0 && along > 0)) return UNKNOWN;
+  const value = Math.sqrt(along / across);
+  const estimate = Estimate.of(value, [
+    [(value * norm.value) / along, norm],
+    [(value / 2) * (1 / along + 1 / across), alongVariance],
+    [-value / (2 * across), noise.totalVariance],
+  ]);
+  return { value, interval: estimate.logInterval() };
 }
 
 /** The least-squares slope of y against x. */

@@ -1,79 +1,130 @@
-import type { Backend, Job } from '../engine/backend.ts';
-import { Layout } from '../engine/layout.ts';
-import { prepare } from '../engine/prepare.ts';
-import { buildSampler } from '../engine/sampler.ts';
+import type { Backend } from '../engine/backend.ts';
+import { largestK } from '../engine/job.ts';
+import { requireMeasurable } from '../engine/layout.ts';
 import { InputError } from '../errors.ts';
-import { type EstimatorChoice, resolveEstimator, resolveEstimators } from '../estimators/estimator.ts';
-import { range } from '../math/arrays.ts';
-import { Random, Stream } from '../math/random.ts';
-import { compileModel } from '../model/compile.ts';
+import { existsAt, resolveEstimators } from '../estimators/estimator.ts';
+import { sum } from '../math/arrays.ts';
 import type { ModelSource } from '../model/model.ts';
-import { type Contender, SnrTabulator } from './snr-tables.ts';
-import type { SnrTables } from './tables.ts';
+import { type Axis, axisName, moveTo } from './axis.ts';
+import { FEWEST_FOR_INTERVALS } from './pool.ts';
+import { type PointResult, type PointSettings, SnrPoint } from './snr-point.ts';
+import { weightWarnings } from './snr-warnings.ts';
+import type { PointTables, Row, SnrTables } from './tables.ts';
 
-export interface SnrSettings {
-  readonly estimators: readonly EstimatorChoice[];
-  /** In ascending order. */
-  readonly K: readonly number[];
-  readonly replicates: number;
-  readonly seed: number;
-  readonly batchSize?: number;
-  readonly slopeFromK?: number;
+export interface SnrSettings extends PointSettings {
+  readonly axis?: Axis;
 }
 
 /** A study that has got further. Making its tables takes time, and they can be asked for only until it resumes. */
 export interface SnrProgress {
-  readonly replicates: number;
+  /** The share of the work that is done. It is 1 only at the end. */
+  readonly progress: number;
+  readonly samples: number;
   tables(): Promise<SnrTables>;
 }
 
-/** Slopes of ±1/2 are asymptotic, so small K is left out of a fit unless too little would remain. */
-const SLOPE_FROM_K = 16;
-
-/** The same examples for every seed, so that a seed changes the noise and not the problem. */
-function chooseBatch(examples: number, size = examples): number[] {
-  if (size > examples) throw new InputError(`batchSize: ${size} is more than the number of examples, ${examples}.`);
-  const order = range(examples);
-  if (size === examples) return order;
-  const random = new Random(0, Stream.batch).seek(0);
-  for (let place = 0; place < size; place++) {
-    const pick = place + Math.floor(random.nextUniform() * (examples - place));
-    [order[place], order[pick]] = [order[pick], order[place]];
-  }
-  return order.slice(0, size);
-}
+/** An axis is first drawn whole from this many replicates, and then refined point by point. */
+const SKETCH_REPLICATES = 32;
 
 /** The signal-to-noise study. Making one compiles the program and finds every fault in the input. */
 export class SnrStudy {
-  /** The examples that are measured, by their place among all of them. */
-  readonly batch: readonly number[];
-  private readonly job: Job;
-  private readonly contenders: readonly Contender[];
-  private readonly slopeFromK: number;
+  private readonly points: SnrPoint[] = [];
 
-  constructor(source: ModelSource, { estimators, K, replicates, seed, batchSize, slopeFromK }: SnrSettings) {
-    this.contenders = resolveEstimators(estimators).map((estimator) => ({
-      estimator,
-      sameMean: (estimator.record.sameMeanAs ?? []).map((id) => resolveEstimator(id)),
-    }));
-    this.slopeFromK = slopeFromK ?? (K.filter((k) => k >= SLOPE_FROM_K).length > 1 ? SLOPE_FROM_K : 1);
-    const model = compileModel(source);
-    const layout = new Layout(
-      model,
-      this.contenders.flatMap(({ estimator, sameMean }) => [estimator, ...sameMean]),
-      K,
-    );
-    const sampler = buildSampler(model);
-    this.batch = chooseBatch(model.exampleCount, batchSize);
-    this.job = { sampler, prepared: prepare(sampler, this.batch), layout, replicates, noise: { seed } };
+  constructor(
+    source: ModelSource,
+    private readonly settings: SnrSettings,
+  ) {
+    const { axis } = settings;
+    if (!axis) this.points.push(new SnrPoint(source, settings));
+    for (const at of axis?.values ?? []) {
+      const moved = moveTo(at, axis as Axis, source, settings);
+      try {
+        this.points.push(new SnrPoint(...moved));
+      } catch (error) {
+        throw error instanceof InputError
+          ? new InputError(`At ${axisName(axis as Axis)} = ${at}: ${error.message}`)
+          : error;
+      }
+      requireMeasurable(sum(this.points.map(({ job }) => job.layout.outputs)));
+    }
+  }
+
+  /** The examples that are measured, by their place among all of them. */
+  get batch(): readonly number[] {
+    return this.points[0].job.batch;
   }
 
   async *run(backend: Backend, signal?: AbortSignal): AsyncIterable<SnrProgress> {
-    for await (const { replicates, tally } of backend.measure(this.job, signal)) {
-      yield {
-        replicates,
-        tables: async () => new SnrTabulator(this.job, await tally()).tabulate(this.contenders, this.slopeFromK),
-      };
+    const { points, settings } = this;
+    const hasSketch = points.length > 1 && settings.replicates > 4 * SKETCH_REPLICATES;
+    const rounds = hasSketch ? [SKETCH_REPLICATES, settings.replicates] : [settings.replicates];
+    const results: PointResult[] = [];
+    let finished = 0;
+    for (const replicates of rounds) {
+      for (const [place, point] of points.entries()) {
+        for await (const step of backend.measure({ ...point.job, replicates }, signal)) {
+          const update = async (): Promise<void> => {
+            if (step.replicates > (results[place]?.replicates ?? 0))
+              results[place] = point.tabulate(await step.tally());
+          };
+          if (step.replicates === replicates) await update();
+          const done = finished + step.replicates;
+          if (done === 0) continue;
+          yield {
+            progress: done / (points.length * sum(rounds)),
+            samples: done * this.batch.length * largestK(point.job),
+            tables: () => update().then(() => this.join(results)),
+          };
+        }
+        finished += replicates;
+      }
     }
+  }
+
+  private join(results: readonly PointResult[]): SnrTables {
+    const { axis, replicates } = this.settings;
+    const last = this.points[this.points.length - 1];
+    const atOf = (result: PointTables): number | undefined => axis?.values[results.indexOf(result as PointResult)];
+    const where = (some: readonly PointTables[]): string =>
+      axis ? ` at ${axisName(axis)} = ${some.map(atOf).join(', ')}` : '';
+    const table = <Name extends keyof PointTables>(name: Name): PointTables[Name] =>
+      results.flatMap((result) =>
+        result[name].map((row): Row => (axis ? { at: atOf(result), ...row } : row)),
+      ) as readonly Row[] as PointTables[Name];
+    return {
+      replicates: results.length < this.points.length ? 0 : Math.min(...results.map((result) => result.replicates)),
+      parameters: last.parameters.map(({ name, side, shape }) => ({ name, side, shape })),
+      gradients: table('gradients'),
+      slopes: table('slopes'),
+      bounds: table('bounds'),
+      ess: table('ess'),
+      weights: table('weights'),
+      logWeightHistograms: table('logWeightHistograms'),
+      gradientHistograms: table('gradientHistograms'),
+      unavailable: last.unavailable,
+      warnings: [
+        ...this.absences(),
+        ...results.flatMap((result) =>
+          result.warnings.map((warning) => (axis ? `At${where([result]).slice(3)}: ${warning}` : warning)),
+        ),
+        ...weightWarnings(results, where),
+        ...(replicates < FEWEST_FOR_INTERVALS
+          ? [`An SNR and its interval need at least ${FEWEST_FOR_INTERVALS} replicates.`]
+          : []),
+      ],
+    };
+  }
+
+  /** Why an estimator that was asked for has no rows at all. */
+  private absences(): string[] {
+    const { estimators, K, axis } = this.settings;
+    return resolveEstimators(estimators).flatMap((estimator) => {
+      const reason = this.points[0].unavailable.find(({ estimator: label }) => label === estimator.label)?.reason;
+      if (reason) return [`${estimator.label} was left out. ${reason}`];
+      if ((axis && axisName(axis) === 'groups') || K.some((k) => existsAt(estimator, k))) return [];
+      const { groups } = estimator.options;
+      const needed = groups ? `a multiple of its ${groups} groups` : `at least ${estimator.record.leastK}`;
+      return [`${estimator.label} was left out. It needs a K that is ${needed}.`];
+    });
   }
 }

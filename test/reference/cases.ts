@@ -15,9 +15,34 @@ export function program(name) {
 
 /** A case's model, data and values, in the form of an experiment. */
 export function problemOf({ model, D, data, theta, phi }) {
+  const sizes = {
+    D,
+    N: data.y?.length,
+    J: data.y?.length,
+    C: phi.logits?.length,
+    P: data.x?.length,
+    H: phi.encB?.length,
+  };
   return {
-    model: program(model),
-    data: { D, N: data.y?.length, J: data.y?.length, ...data },
+    model: program(model.replace('-full-rank', '')),
+    guide: model.endsWith('full-rank') ? 'full-rank' : 'mean-field',
+    data: { ...sizes, ...data },
     values: { ...theta, ...phi },
   };
+}
+
+/** The estimator that a case lists under `name`. */
+export function estimatorOf(name, { dregAlpha, renyiAlpha, ovisGamma, ciwaeBeta, groups }) {
+  const options = {
+    'dreg-alpha': { alpha: dregAlpha },
+    'vr-iwae': { renyi: renyiAlpha },
+    'vr-iwae-dreg': { renyi: renyiAlpha },
+    ovis: { gamma: ovisGamma },
+    'ovis-gamma0': { id: 'ovis', gamma: 0 },
+    'ovis-gamma1': { id: 'ovis', gamma: 1 },
+    ciwae: { beta: ciwaeBeta },
+    miwae: { groups },
+    piwae: { groups },
+  };
+  return { id: name, label: name, ...options[name] };
 }

@@ -2,32 +2,39 @@ import { describe, expect, test } from 'vitest';
 import { CATALOGUE } from '../../src/estimators/catalogue.ts';
 import { useBackends } from '../support/backends.ts';
 import { relativeError } from '../support/compare.ts';
-import { allCases, problemOf } from './cases.ts';
+import { allCases, estimatorOf, problemOf } from './cases.ts';
 
 const cases = allCases().filter(({ kind }) => kind === 'fixed-noise');
 
-function estimatorsOf({ options }) {
-  return Object.keys(CATALOGUE).map((id) => (id === 'dreg-alpha' ? { id, alpha: options.dregAlpha } : id));
+const NAMES = [...Object.keys(CATALOGUE), 'ovis-gamma0', 'ovis-gamma1'];
+
+function caseOf(reference) {
+  const { options, eps, classes, sleep } = reference;
+  return {
+    ...problemOf(reference),
+    estimators: NAMES.filter((name) => sleep || name !== 'sleep').map((name) => estimatorOf(name, options)),
+    noise: eps,
+    classes: classes?.map((fromZero) => fromZero + 1),
+    sleepNoise: sleep?.epsZ.map((latents, k) => [...latents, ...(sleep.epsX ?? sleep.uniformX)[k]]),
+  };
 }
 
 describe.each(useBackends().all)('$name', (backend) => {
   const tolerance = backend.f64 ? 1e-10 : 1e-4;
 
   test.each(cases)('matches $name', async (reference) => {
-    const { expected } = reference;
-    const got = await backend.evaluate({
-      ...problemOf(reference),
-      estimators: estimatorsOf(reference),
-      noise: reference.eps,
-    });
+    const { expected, sleep } = reference;
+    const got = await backend.evaluate(caseOf(reference));
+    const gradients = { ...expected.gradients, ...(sleep && { sleep: sleep.expected.gradient }) };
     for (const field of ['logW', 'bound', 'ess'])
       expect(relativeError(got[field], expected[field]), field).toBeLessThan(tolerance);
-    for (const id of Object.keys(CATALOGUE)) {
-      for (const [parameter, want] of Object.entries(expected.gradients[id])) {
+    expect(Object.keys(got.gradients).sort()).toEqual(Object.keys(gradients).sort());
+    for (const [id, byParameter] of Object.entries(gradients)) {
+      for (const [parameter, want] of Object.entries(byParameter)) {
         const gradient = got.gradients[id][parameter];
         expect(relativeError(gradient, want), `${id} in ${parameter}`).toBeLessThan(tolerance);
-        // The measure above cannot see a tiny gradient. At the posterior, the reference's own are rounding noise.
-        if (backend.f64 && !reference.name.includes('posterior')) {
+        // The measure above cannot see a tiny gradient. In two cases, the reference's own are rounding noise.
+        if (backend.f64 && !/posterior|tied/.test(reference.name)) {
           expect(relativeError(gradient, want, 0), `${id} in ${parameter}, unscaled`).toBeLessThan(1e-9);
         }
       }

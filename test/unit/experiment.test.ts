@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { formatFigure, formatKList, formatMean, parseKList } from '../../src/experiment/format.ts';
 import { reproduces, roundSummary, summarySchema } from '../../src/experiment/summary.ts';
 import { createLink, InputError, openLink, PRESETS, parseExperiment, presetExperiment, run } from '../../src/index.ts';
-import { halfWidth95 } from '../../src/math/student.ts';
+import { halfWidth } from '../../src/math/student.ts';
 import { oneGaussian } from '../support/problems.ts';
 
 describe('an experiment', () => {
@@ -148,7 +148,7 @@ test('figures have three digits', () => {
 });
 
 test("Student's t matches its tables", () => {
-  expect([1, 2, 3, 7, 10, 31].map((freedom) => halfWidth95(freedom).toFixed(4))).toEqual([
+  expect([1, 2, 3, 7, 10, 31].map((freedom) => halfWidth(freedom).toFixed(4))).toEqual([
     '12.7062',
     '4.3027',
     '3.1824',

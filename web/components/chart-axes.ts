@@ -22,7 +22,7 @@ export function valuesOf({ curves, logY }: ChartSpec): number[] {
 }
 
 /** At most `most` of the values, evenly thinned. */
-export function thinned(values: readonly number[], most: number): number[] {
+export function thinned<Item>(values: readonly Item[], most: number): Item[] {
   const step = Math.ceil(values.length / Math.max(1, most));
   return values.filter((_, n) => n % step === 0);
 }

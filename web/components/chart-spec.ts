@@ -20,6 +20,9 @@ export interface ChartSpec {
   readonly description: string;
   readonly xLabel: string;
   readonly xs: readonly number[];
+  readonly logX: boolean;
   readonly logY: boolean;
+  /** Shown in place of the curves when none has anything to draw. */
+  readonly whenEmpty?: string;
   readonly curves: readonly Curve[];
 }

@@ -37,15 +37,17 @@ export class LabChart extends LightElement {
   }
 
   protected override render(): TemplateResult {
-    return html`<div class="canvas" role="img" aria-label=${this.spec.description}></div>${this.readout()}`;
+    const { description, whenEmpty } = this.spec;
+    const message = whenEmpty && valuesOf(this.spec).length === 0 ? html`<p class="empty">${whenEmpty}</p>` : nothing;
+    return html`<div class="canvas" role="img" aria-label=${description}></div>${message}${this.readout()}`;
   }
 
   protected override updated(changed: PropertyValues<this>): void {
     if (!changed.has('spec')) return;
-    const { xs, curves, logY, xLabel } = this.spec;
+    const { xs, curves, logX, logY, xLabel } = this.spec;
     const columns = curves.map(({ points }) => xs.map((x) => points.find((point) => point.x === x)?.y ?? null));
     const data: uPlot.AlignedData = [[...xs], ...columns.map((ys) => ys.map((y) => (logY && y === 0 ? null : y)))];
-    const structure = JSON.stringify([xLabel, xs, logY, curves.map(({ label, pen }) => [label, pen])]);
+    const structure = JSON.stringify([xLabel, xs, logX, logY, curves.map(({ label, pen }) => [label, pen])]);
     if (structure === this.structure) {
       this.plot?.setData(data);
       return;
@@ -73,7 +75,7 @@ export class LabChart extends LightElement {
   }
 
   private options(): uPlot.Options {
-    const { xs, curves, logY, xLabel } = this.spec;
+    const { xs, curves, logX, logY, xLabel } = this.spec;
     const style = getComputedStyle(this);
     const palette: Palette = (variable) => style.getPropertyValue(variable);
     const font = `${LABEL_FONT_SIZE}px ${style.fontFamily}`;
@@ -92,7 +94,7 @@ export class LabChart extends LightElement {
       legend: { show: false },
       cursor: { y: false, drag: { x: false, y: false }, points: { size: 7 } },
       scales: {
-        x: { time: false, distr: LOGARITHMIC, range: () => paddedRange(xs, true, 0.02) },
+        x: { time: false, distr: logX ? LOGARITHMIC : LINEAR, range: () => paddedRange(xs, logX, 0.02) },
         y: { distr: logY ? LOGARITHMIC : LINEAR, range: () => paddedRange(valuesOf(this.spec), logY, 0.05) },
       },
       axes: [
@@ -101,7 +103,8 @@ export class LabChart extends LightElement {
           label: xLabel,
           size: 26,
           labelSize: 18,
-          splits: (plot) => thinned(xs, plot.bbox.width / devicePixelRatio / (12 + 7 * String(xs.at(-1)).length)),
+          splits: (plot) =>
+            thinned(xs, plot.bbox.width / devicePixelRatio / (12 + 7 * Math.max(...xs.map((x) => String(x).length)))),
           values: (_, splits) => splits.map(String),
         },
         {

@@ -1,6 +1,6 @@
 import { html, svg, type TemplateResult } from 'lit';
 import { CATALOGUE } from '../../src/estimators/catalogue.ts';
-import type { EstimatorChoice } from '../../src/estimators/estimator.ts';
+import { CUSTOM, type Estimator } from '../../src/estimators/estimator.ts';
 
 /** How a line is drawn. The colour is the name of a CSS variable, so that it follows the light or dark theme. */
 export interface Pen {
@@ -9,6 +9,7 @@ export interface Pen {
 }
 
 const COLOURS = 8;
+const CUSTOM_COLOUR = 7;
 const DASHES = [[], [7, 4], [2, 3], [9, 3, 2, 3], [12, 4]];
 
 /** Neighbouring colours differ in dash too, and the pair that matters most, IWAE and DReG, are solid. */
@@ -18,24 +19,20 @@ export function pen(colour: number, dash = 0): Pen {
   return { colour: `--pen-${colour % COLOURS}`, dash: DASHES[dash % DASHES.length] };
 }
 
-export function idOf(choice: EstimatorChoice): string {
-  return typeof choice === 'string' ? choice : choice.id;
-}
-
-export function labelOf(choice: EstimatorChoice): string {
-  return typeof choice === 'string' ? choice : (choice.label ?? choice.id);
-}
-
 /** An estimator has the same pen everywhere. A second use of it in one experiment gets another dash. */
-export function penOf(choice: EstimatorChoice, among: readonly EstimatorChoice[]): Pen {
-  const place = Object.keys(CATALOGUE).indexOf(idOf(choice));
-  const repeat = Math.max(0, among.filter((other) => idOf(other) === idOf(choice)).indexOf(choice));
+export function penOf({ id, label }: Estimator, among: readonly Estimator[]): Pen {
+  const repeat = Math.max(
+    0,
+    among.filter((other) => other.id === id).findIndex((other) => other.label === label),
+  );
+  if (id === CUSTOM) return pen(CUSTOM_COLOUR, repeat);
+  const place = Object.keys(CATALOGUE).indexOf(id);
   return pen(place, FIRST_DASHES[place % COLOURS] + Math.floor(place / COLOURS) + repeat);
 }
 
 /** The user's label, else the estimator's name. */
-export function nameOf(choice: EstimatorChoice): string {
-  return (typeof choice === 'string' ? undefined : choice.label) ?? CATALOGUE[idOf(choice)].name;
+export function nameOf({ id, label, record }: Estimator): string {
+  return label === id ? record.name : label;
 }
 
 export function swatch({ colour, dash }: Pen): TemplateResult {

@@ -1,74 +1,139 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { SIDE_NAMES } from '../../src/experiment/format.ts';
+import { figureOf, MEASURES, type MeasureId } from '../../src/experiment/measures.ts';
 import type { Experiment } from '../../src/experiment/schema.ts';
 import type { Summary } from '../../src/experiment/summary.ts';
+import { axisName } from '../../src/studies/axis.ts';
 import type { ParameterRow } from '../../src/studies/tables.ts';
 import type { ChartSpec } from '../components/chart-spec.ts';
+import { select } from '../components/fields.ts';
 import '../components/lab-chart.ts';
 import { LightElement } from '../components/light-element.ts';
-import { boundsChart, entrantsFor, essChart, snrChart, varianceChart } from './curves.ts';
+import { boundsChart, entrantName, essChart, measureChart } from './curves.ts';
+import { gradientHistograms, logWeightHistograms, logWeightNote } from './distributions.ts';
+import { type Entrant, type Picks, Slice } from './slice.ts';
 import { boundsTable, figuresTable, slopesTable } from './tables.ts';
 
-function figure(title: string, note: string, spec: ChartSpec): TemplateResult {
-  return html`<figure><figcaption><h2>${title}</h2><span>${note}</span></figcaption><lab-chart .spec=${spec}></lab-chart></figure>`;
+interface ViewPicks extends Picks {
+  readonly signal: MeasureId;
+  readonly noise: MeasureId;
+  readonly histogramOf?: string;
+}
+
+const CHOICES = { signal: ['snr', 'coordinate', 'directional'], noise: ['variance', 'bias', 'mse', 'cosine'] } as const;
+
+function figure(title: string | TemplateResult, note: string, body: TemplateResult): TemplateResult {
+  const heading = typeof title === 'string' ? html`<h2>${title}</h2>` : title;
+  return html`<figure><figcaption>${heading}<span>${note}</span></figcaption>${body}</figure>`;
+}
+
+function chart(spec: ChartSpec): TemplateResult {
+  return html`<lab-chart .spec=${spec}></lab-chart>`;
 }
 
 export class SnrView extends LightElement {
   static override properties = {
     experiment: { attribute: false },
     summary: { attribute: false },
-    chosen: { state: true },
+    picks: { state: true },
   };
   declare experiment: Experiment;
   declare summary?: Summary;
-  declare chosen?: string;
+  declare picks: ViewPicks;
   /** Kept between runs, so that the switch does not flicker while the next one starts. */
   private parameters: readonly ParameterRow[] = [];
 
+  constructor() {
+    super();
+    this.picks = { signal: 'snr', noise: 'variance' };
+  }
+
   protected override render(): TemplateResult {
-    const { experiment, summary } = this;
+    const { experiment, summary, picks } = this;
     this.parameters = summary?.parameters ?? this.parameters;
     const { parameters } = this;
     const parameter =
-      parameters.find(({ name }) => name === this.chosen) ??
+      parameters.find(({ name }) => name === picks.parameter) ??
       parameters.find(({ side }) => side === 'phi') ??
       parameters[0];
-    const entrants = summary && parameter ? entrantsFor(experiment, summary, parameter) : [];
-    const hasBounds = entrants.some(({ rows }) => rows.some((row) => row.snr === null && row.snrInterval));
+    const slice = new Slice(experiment, summary, picks);
+    const entrants = slice.entrants(parameter);
     return html`
-      <div class="switch" role="group" aria-label="Gradient in">${this.switches(parameter)}</div>
-      <div class="charts main">
-        ${figure('Signal-to-noise ratio', hasBounds ? '▽ is an upper bound: more replicates may resolve it' : 'with 95% bands', snrChart(experiment, entrants))}
-        ${figure('Variance', 'of one estimate, summed over coordinates', varianceChart(experiment, entrants))}
-      </div>
-      ${parameter ? slopesTable(entrants, parameter.side) : nothing}
+      <div class="switch">${this.parameterSwitch(parameter)} ${this.axisSwitch(slice)}</div>
+      <div class="charts main">${this.measureFigure('signal', slice, entrants)} ${this.measureFigure('noise', slice, entrants)}</div>
+      ${slopesTable(slice, entrants)}
       <p class="note">
-        Slopes are of log SNR against log K, and theory is their limit for large K. A biased estimator can have a fine SNR
-        for the wrong gradient, so compare only those that aim at the same thing.
+        ${slice.againstK ? 'Slopes are of log SNR against log K, and theory is their limit for large K.' : nothing}
+        A biased estimator can have a fine SNR for the wrong gradient, so compare only those with the same target.
       </p>
       <div class="charts">
-        ${figure('Bounds on the log evidence', 'the upper one is biased low at small K', boundsChart(experiment, summary))}
-        ${figure('Effective sample size', 'variances are unreliable where it stays small', essChart(experiment, summary))}
+        ${figure('Bounds on the log evidence', 'the upper one is biased low at finite K', chart(boundsChart(slice)))}
+        ${figure('Effective sample size', 'variances are unreliable where it stays small', chart(essChart(slice)))}
       </div>
-      <details>
-        <summary>Table of figures</summary>
-        ${figuresTable(entrants)} ${summary ? boundsTable(summary) : nothing}
-      </details>
+      <div class="charts">
+        ${this.histogramFigure(slice, entrants, parameter)} ${figure('Log weights', logWeightNote(slice), logWeightHistograms(slice))}
+      </div>
+      <details><summary>Table of figures</summary>${figuresTable(slice, entrants, [picks.signal, picks.noise])} ${boundsTable(slice)}</details>
     `;
   }
 
-  private switches(current?: ParameterRow): TemplateResult[] {
+  private pick(picks: Partial<ViewPicks>): void {
+    this.picks = { ...this.picks, ...picks };
+  }
+
+  private toggle(text: string, isPressed: boolean, picks: Partial<ViewPicks>): TemplateResult {
+    return html`<button aria-pressed=${isPressed} value=${text} @click=${() => this.pick(picks)}>${text}</button>`;
+  }
+
+  private parameterSwitch(current?: ParameterRow): TemplateResult[] {
     return (['phi', 'theta'] as const).map((side) => {
-      const own = this.parameters.filter((parameter) => parameter.side === side);
-      const choose = (name: string) => (): void => {
-        this.chosen = name;
-      };
-      const buttons = own.map(
-        ({ name }) =>
-          html`<button aria-pressed=${name === current?.name} value=${name} @click=${choose(name)}>${name}</button>`,
-      );
-      return html`<span class="side"><span>${SIDE_NAMES[side]}</span>${own.length > 0 ? buttons : html`<button disabled>none</button>`}</span>`;
+      const buttons = this.parameters
+        .filter((known) => known.side === side)
+        .map(({ name }) => this.toggle(name, name === current?.name, { parameter: name }));
+      return html`<span class="side" role="group" aria-label=${SIDE_NAMES[side]}>
+        <span>${SIDE_NAMES[side]}</span>${buttons.length > 0 ? buttons : html`<button disabled>none</button>`}
+      </span>`;
     });
+  }
+
+  private axisSwitch({ againstK, K, at }: Slice): TemplateResult | typeof nothing {
+    const { axis } = this.experiment;
+    if (!axis) return nothing;
+    const name = againstK ? axisName(axis) : 'K';
+    const options = (againstK ? axis.values : this.experiment.K).map(
+      (value) => [`${value}`, `${name} = ${value}`] as const,
+    );
+    const choose = (value: string): void => this.pick(againstK ? { at: Number(value) } : { K: Number(value) });
+    return html`<span class="side" role="group" aria-label="Against">
+      <span>against</span>${this.toggle(axisName(axis), !againstK, { againstK: false })}${this.toggle('K', againstK, { againstK: true })}
+      <span>at</span>${select('fixed', name, options, `${againstK ? at : K}`, choose)}
+    </span>`;
+  }
+
+  private measureFigure(place: keyof typeof CHOICES, slice: Slice, entrants: readonly Entrant[]): TemplateResult {
+    const measure = this.picks[place];
+    const options = CHOICES[place].map((id) => [id, MEASURES[id].title] as const);
+    const title = select(place, `Measure of ${place}`, options, measure, (id) => this.pick({ [place]: id }));
+    const figures = entrants.flatMap(({ rows }) => rows.map((row) => figureOf(row, measure)));
+    const hasBounds = figures.some(({ value, interval }) => value === null && interval);
+    const note = hasBounds ? '▽ is an upper bound, where the figure is not resolved' : MEASURES[measure].note;
+    return figure(title, note, chart(measureChart(measure, slice, entrants)));
+  }
+
+  private histogramFigure(slice: Slice, entrants: readonly Entrant[], parameter?: ParameterRow): TemplateResult {
+    const labelOf = (entrant?: Entrant): string => entrant?.estimators[0].label ?? '';
+    const shown = entrants.find((entrant) => labelOf(entrant) === (this.picks.histogramOf ?? 'iwae')) ?? entrants[0];
+    const options = entrants.map((entrant) => [labelOf(entrant), entrantName(entrant)] as const);
+    const title = select('histogram', 'Estimator for the histograms', options, labelOf(shown), (histogramOf) =>
+      this.pick({ histogramOf }),
+    );
+    const coordinate =
+      slice.summary?.gradientHistograms?.find((row) => row.parameter === parameter?.name)?.coordinate ?? 1;
+    return figure(
+      title,
+      `estimates of coordinate ${coordinate} of ${parameter?.name ?? 'the gradient'}, with a line at 0`,
+      gradientHistograms(slice, shown, parameter),
+    );
   }
 }
 

@@ -1,18 +1,11 @@
-import { html, nothing, type TemplateResult } from 'lit';
-import { CATALOGUE } from '../../src/estimators/catalogue.ts';
-import {
-  formatFigure,
-  formatInterval,
-  formatMean,
-  formatRange,
-  formatSigned,
-  formatSnr,
-} from '../../src/experiment/format.ts';
-import type { Summary } from '../../src/experiment/summary.ts';
-import type { Side } from '../../src/model/model.ts';
-import { TARGET_NAMES } from '../components/lab-controls.ts';
-import { idOf, nameOf, swatch } from '../components/pens.ts';
-import { type Entrant, OBJECTIVE_NAMES } from './curves.ts';
+import { html, type TemplateResult } from 'lit';
+import { TARGETS } from '../../src/estimators/targets.ts';
+import { formatInterval, formatMean, formatMeasured, formatRange, formatSigned } from '../../src/experiment/format.ts';
+import { figureOf, MEASURES, type MeasureId } from '../../src/experiment/measures.ts';
+import { OBJECTIVES, type SlopeRow } from '../../src/studies/tables.ts';
+import { nameOf, swatch } from '../components/pens.ts';
+import { OBJECTIVE_NAMES } from './curves.ts';
+import type { Entrant, Slice } from './slice.ts';
 
 type Cell = string | number | TemplateResult;
 
@@ -26,47 +19,69 @@ function table(name: string, headings: readonly string[], rows: readonly (readon
   </div>`;
 }
 
-function heading({ choices, pen }: Entrant): TemplateResult {
-  return html`${swatch(pen)} ${choices.map(nameOf).join(', ')}`;
+function heading({ estimators, pen }: Entrant): TemplateResult {
+  return html`${swatch(pen)} ${estimators.map(nameOf).join(', ')}`;
 }
 
-export function slopesTable(entrants: readonly Entrant[], side: Side): TemplateResult {
-  const rows = entrants.flatMap((entrant) => {
-    const { slope, choices, rows: own } = entrant;
-    if (!slope) return [];
-    const isBiased = side === 'phi' && CATALOGUE[idOf(choices[0])].biased;
-    const target = html`${TARGET_NAMES[own[0].target]} ${isBiased ? html`<span class="tag">biased</span>` : nothing}`;
-    const interval = formatInterval(slope.interval, formatSigned);
-    return [
-      [
-        heading(entrant),
-        target,
-        html`<b>${formatSigned(slope.slope)}</b>`,
-        formatSigned(slope.theory, 1),
-        interval,
-        formatRange(slope),
-      ],
-    ];
-  });
-  return table('slopes', ['Estimator', 'Aims at', 'Slope', 'Theory', '95% interval', 'Fitted over K'], rows);
+function verdict(slice: Slice, { rows }: Entrant): Cell {
+  const flagged = rows.filter(({ biased }) => biased).map((row) => slice.xOf(row));
+  if (flagged.length === 0) return rows.some(({ biased }) => biased === false) ? 'none found' : 'not tested';
+  const span = flagged.length > 1 ? `${flagged[0]} to ${flagged.at(-1)}` : flagged[0];
+  return html`<span class="tag">biased</span> at ${slice.xLabel} = ${span}`;
 }
 
-export function figuresTable(entrants: readonly Entrant[]): TemplateResult {
+function slopeCells(slope: SlopeRow): Cell[] {
+  return [
+    html`<b>${formatSigned(slope.slope)}</b>`,
+    formatSigned(slope.theory, 1),
+    formatInterval(slope.interval, formatSigned),
+    formatRange(slope),
+  ];
+}
+
+export function slopesTable(slice: Slice, entrants: readonly Entrant[]): TemplateResult {
+  const rows = entrants.map((entrant) => [
+    heading(entrant),
+    TARGETS[entrant.rows[0].target].name,
+    verdict(slice, entrant),
+    ...(entrant.slope ? slopeCells(entrant.slope) : []),
+  ]);
+  return table(
+    'slopes',
+    ['Estimator', 'Target', 'Bias', ...(slice.againstK ? ['Slope', 'Theory', '95% interval', 'Over K'] : [])],
+    rows,
+  );
+}
+
+export function figuresTable(
+  slice: Slice,
+  entrants: readonly Entrant[],
+  measures: readonly MeasureId[],
+): TemplateResult {
   const rows = entrants.flatMap((entrant) =>
     entrant.rows.map((row) => [
       heading(entrant),
-      row.K,
-      formatSnr(row),
-      formatInterval(row.snrInterval),
-      formatFigure(row.totalVariance),
-      formatInterval(row.totalVarianceInterval),
+      slice.xOf(row),
+      ...measures
+        .map((measure) => figureOf(row, measure))
+        .flatMap((figure) => [formatMeasured(figure), formatInterval(figure.interval)]),
     ]),
   );
-  return table('figures', ['Estimator', 'K', 'SNR', '95% interval', 'Total variance', '95% interval'], rows);
+  return table(
+    'figures',
+    ['Estimator', slice.xLabel, ...measures.flatMap((measure) => [MEASURES[measure].title, '95% interval'])],
+    rows,
+  );
 }
 
-export function boundsTable({ bounds, ess }: Summary): TemplateResult {
-  const rows = ess.map((row) => [row.K, ...bounds.filter(({ K }) => K === row.K).map(formatMean), formatMean(row)]);
-  const objectives = [...new Set(bounds.map(({ objective }) => OBJECTIVE_NAMES[objective]))];
-  return table('bounds', ['K', ...objectives, 'ESS'], rows);
+export function boundsTable(slice: Slice): TemplateResult {
+  const bounds = slice.rowsOf(slice.summary?.bounds);
+  const rows = slice
+    .rowsOf(slice.summary?.ess)
+    .map((row) => [
+      slice.xOf(row),
+      ...bounds.filter((bound) => slice.xOf(bound) === slice.xOf(row)).map(formatMean),
+      formatMean(row),
+    ]);
+  return table('bounds', [slice.xLabel, ...OBJECTIVES.map((objective) => OBJECTIVE_NAMES[objective]), 'ESS'], rows);
 }

@@ -1,0 +1,79 @@
+// A coefficient's formula reads, for one sample:
+//   w       its normalised weight. `1 - w` is found without subtracting, so it keeps its digits when w is near 1.
+//   logW    its log weight, not normalised
+//   excess  -log(1 - w) - w, which keeps its digits when w is tiny
+//   bound   log of the mean weight
+//   K, and the estimator's options.
+// Its reductions run over the K samples, or within the sample's group if a number of groups follows the argument.
+
+import { InputError } from '../errors.ts';
+import type { Graph } from '../ir/graph.ts';
+import { isOperation, type Node } from '../ir/node.ts';
+import { translate } from '../lang/expressions.ts';
+import { parseFormula } from '../lang/parse.ts';
+import { Scope, Translation } from '../lang/scope.ts';
+import { type Expression, ProgramError } from '../lang/syntax.ts';
+import { isScalar, scalar, type Value } from '../lang/value.ts';
+import { mapExpression } from '../lang/walk.ts';
+import type { Estimator } from './estimator.ts';
+import type { Role } from './record.ts';
+
+export const REDUCTIONS = ['sum', 'mean', 'log_sum_exp', 'softmax', 'log_softmax', 'log1m_softmax'] as const;
+export type Reduction = (typeof REDUCTIONS)[number];
+
+export type Variables = Readonly<Record<'w' | 'rest' | 'logW' | 'excess' | 'bound' | 'K', Node>>;
+
+/** What a formula's names and reductions stand for. */
+export interface Meaning {
+  readonly g: Graph;
+  readonly variables: Variables;
+  reduce(reduction: Reduction, operand: Node, groups: number): Node;
+}
+
+/** Every number is real, so that 1 / 2 is a half. */
+function normalise(part: Expression): Expression {
+  if (part.kind === 'number') return { ...part, integer: false };
+  if (part.kind !== 'binary' || part.operator !== '-') return part;
+  const { left, right, place } = part;
+  return left.kind === 'number' && left.value === 1 && right.kind === 'name' && right.name === 'w'
+    ? { kind: 'name', name: 'rest', place }
+    : part;
+}
+
+function translateText(text: string, options: Estimator['options'], { g, variables, reduce }: Meaning): Node {
+  const start = { line: 1, column: 1 };
+  const translation = new Translation(g, (name, args, place): Value | undefined => {
+    // log(w) is known even where w itself has underflowed, so it needs no check.
+    if (name === 'log' && args.length === 1 && isScalar(args[0]) && isOperation(args[0].at([]), 'exp'))
+      return scalar(g.log(args[0].at([])));
+    const reduction = REDUCTIONS.find((known) => known === name);
+    // With two arguments, log_sum_exp is Stan's own.
+    if (!reduction || (reduction === 'log_sum_exp' && args.length === 2)) return undefined;
+    const [operand, groups = g.real(1), extra] = args.every(isScalar) ? args.map((arg) => arg.at([])) : [];
+    const count = groups.kind === 'constant' ? groups.value : 0;
+    if (!operand || extra || (count !== 1 && count !== options.groups)) {
+      throw new ProgramError(place, `${name} takes a number for each sample, and may also take the option "groups".`);
+    }
+    return scalar(reduce(reduction, operand, count));
+  });
+  const scope = new Scope(translation);
+  for (const [name, node] of [
+    ...Object.entries(variables),
+    ...Object.entries(options).map(([key, value]) => [key, g.real(value)] as const),
+  ]) {
+    scope.declare(name, start, { type: scalar(node), value: scalar(node) });
+  }
+  const value = translate(mapExpression(parseFormula(text), normalise), scope);
+  if (!isScalar(value)) throw new ProgramError(start, 'a coefficient is one number for each sample.');
+  // WGSL gives an arbitrary number for the log of a negative one. This makes the estimate count as faulty instead.
+  return g.ifLess(0, g.total(translation.checks.map(({ failures }) => failures)), Infinity, value.at([]));
+}
+
+export function translateCoefficient({ record, options, label }: Estimator, role: Role, meaning: Meaning): Node {
+  try {
+    return translateText(record[role] ?? '0', options, meaning);
+  } catch (error) {
+    if (!(error instanceof ProgramError)) throw error;
+    throw new InputError(`The ${role} formula of "${label}", column ${error.place.column}: ${error.problem}`);
+  }
+}

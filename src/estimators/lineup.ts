@@ -1,0 +1,86 @@
+import { InputError } from '../errors.ts';
+import type { Draw, Model, Side } from '../model/model.ts';
+import { CATALOGUE } from './catalogue.ts';
+import { type Estimator, resolveEstimator } from './estimator.ts';
+import type { EstimatorRecord, Helper } from './record.ts';
+import { TARGETS } from './targets.ts';
+
+/** An estimator that the user chose, with those that are measured beside it for each side. */
+export interface Contender {
+  readonly estimator: Estimator;
+  /** Estimators with the same mean. */
+  readonly sameMean: Readonly<Record<Side, readonly Estimator[]>>;
+  /** Estimators whose mean is the gradient of its target. */
+  readonly references: Readonly<Record<Side, readonly Estimator[]>>;
+}
+
+export interface Unavailable {
+  readonly estimator: string;
+  readonly reason: string;
+}
+
+function helperFor({ record, options }: Estimator, helper: Helper): Estimator {
+  if (typeof helper !== 'string') {
+    return {
+      id: helper.label,
+      label: helper.label,
+      options,
+      record: { ...record, path: undefined, score: undefined, theta: undefined, ...helper },
+    };
+  }
+  // Options that define a target carry over. The others, such as a baseline or OVIS's bias, stay at their defaults.
+  const carried = ['elbo', 'iwae'].includes(record.target.phi) ? [] : Object.keys(CATALOGUE[helper].options ?? {});
+  return resolveEstimator({ id: helper, ...Object.fromEntries(carried.map((name) => [name, options[name]])) });
+}
+
+/** Works out which estimators a model allows. */
+export class Lineup {
+  /** Samples from the model, if the program says how to draw them. */
+  readonly sleep?: Draw;
+  private readonly sleepProblem?: string;
+
+  constructor(private readonly model: Model) {
+    try {
+      this.sleep = model.sleep();
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      this.sleepProblem = error.message;
+    }
+  }
+
+  reasonAgainst({ path, sleeps }: EstimatorRecord): string | undefined {
+    const { discreteLatent } = this.model;
+    if (path && discreteLatent) return `It differentiates through the samples, and "${discreteLatent}" is discrete.`;
+    return sleeps && !this.sleep ? `It needs samples from the model. ${this.sleepProblem}` : undefined;
+  }
+
+  /** The estimators of the catalogue that do not apply, by id, then those of `chosen` under other labels. */
+  unavailable(chosen: readonly Estimator[]): Unavailable[] {
+    const records = new Map([
+      ...Object.entries(CATALOGUE),
+      ...chosen.map(({ label, record }) => [label, record] as const),
+    ]);
+    return [...records].flatMap(([estimator, record]) => {
+      const reason = this.reasonAgainst(record);
+      return reason ? [{ estimator, reason }] : [];
+    });
+  }
+
+  /** Those of `chosen` that apply. It is an error if none does. */
+  usable(chosen: readonly Estimator[]): Estimator[] {
+    const usable = chosen.filter(({ record }) => !this.reasonAgainst(record));
+    if (usable.length > 0) return usable;
+    throw new InputError(
+      `estimators: none of these applies. ${chosen[0].label}: ${this.reasonAgainst(chosen[0].record)}`,
+    );
+  }
+
+  contender(estimator: Estimator): Contender {
+    const { target, ownMean } = estimator.record;
+    const helpers = (list: readonly Helper[] = []): Estimator[] =>
+      list.map((helper) => helperFor(estimator, helper)).filter(({ record }) => !this.reasonAgainst(record));
+    const phi = helpers(TARGETS[target.phi][this.model.discreteLatent ? 'discreteReferences' : 'references']);
+    const theta = target.theta ? helpers([{ label: target.theta, theta: TARGETS[target.theta].theta }]) : [];
+    return { estimator, references: { phi, theta }, sameMean: { phi: ownMean ? helpers(ownMean) : phi, theta: [] } };
+  }
+}

@@ -1,0 +1,196 @@
+// Writes the WGSL functions and constants that the kernels in shaders/importance/ call by name.
+
+import type { Pass } from '../engine/job.ts';
+import { DIAGNOSTICS } from '../engine/layout.ts';
+import { type Feature, SAMPLE_FIELDS, type Sampler } from '../engine/sampler.ts';
+import { type Channel, powerOf } from '../engine/terms.ts';
+import { STREAMED, type Streamed } from '../estimators/channels.ts';
+import type { Role } from '../estimators/record.ts';
+import type { Node } from '../ir/node.ts';
+import { type Access, constants, define, type Generated, known, printWgsl } from './wgsl.ts';
+
+/** The slots that `Weights` takes at the start of a state. */
+const WEIGHT_SLOTS = 6;
+// WGSL promises 8 KiB of private memory. These, with a profile's held values, fit in it at four lanes.
+const MOST_LOCAL_FEATURES = 144;
+const MOST_LOCAL_SUMS = 720;
+const MOST_PRIVATE_DRAWS = 96;
+
+export function stateSize({ sampler, terms }: Pass): number {
+  return WEIGHT_SLOTS + sampler.featureCount * terms.channels().length;
+}
+
+function firstSlot({ sampler, terms }: Pass, channel?: Channel): number {
+  const place = terms.channels().indexOf(channel as Channel);
+  return place < 0 ? 0 : WEIGHT_SLOTS + place * sampler.featureCount;
+}
+
+/** The scratch memory that a sample's noise takes, if it is too long to be private. */
+function drawsInScratch({ noise }: Sampler): number {
+  return noise.rowLength > MOST_PRIVATE_DRAWS ? noise.rowLength : 0;
+}
+
+function regionReads({ shared, perExample }: Sampler): [Node, Access][] {
+  return [
+    [shared.input, (_, at) => `shared_value(${at})`],
+    [perExample.input, (_, at) => `example_value(${at})`],
+  ];
+}
+
+export function generateSizes(pass: Pass): string {
+  const { noise, featureCount, shared, perExample } = pass.sampler;
+  const replayed = pass.terms.channels().filter((channel) => typeof channel === 'number');
+  const slots = (Object.keys(STREAMED) as Streamed[]).map((channel) => [
+    `SLOT_${channel.toUpperCase()}`,
+    firstSlot(pass, channel),
+  ]);
+  return constants({
+    NORMALS: noise.uniformsStart,
+    DRAWS: noise.rowLength,
+    PRIVATE_DRAWS: noise.rowLength - drawsInScratch(pass.sampler),
+    FEATURES: featureCount,
+    SHARED_SIZE: shared.size,
+    EXAMPLE_SIZE: perExample.size,
+    ...Object.fromEntries(slots),
+    SLOT_REPLAYED: firstSlot(pass, replayed[0]),
+    REPLAYED: replayed.length,
+  });
+}
+
+/** Sorts features into those whose sums are locals, and runs of neighbours that are added up in storage by a loop. */
+function placeFeatures({ sampler, terms }: Pass): { local: Feature[]; stored: Feature[] } {
+  const most = Math.min(MOST_LOCAL_FEATURES, Math.floor(MOST_LOCAL_SUMS / terms.channels().length));
+  const local = sampler.features.filter(({ size }) => size === 1).slice(0, most);
+  const isLocal = new Set(local);
+  const stored: Feature[] = [];
+  for (const feature of sampler.features.filter((candidate) => !isLocal.has(candidate))) {
+    const last = stored.at(-1);
+    const continues =
+      last && last.start + last.size === feature.start && `${[...last.roles]}` === `${[...feature.roles]}`;
+    if (continues) stored[stored.length - 1] = { ...last, size: last.size + feature.size };
+    else stored.push(feature);
+  }
+  return { local, stored };
+}
+
+/**
+ * `weigh`, which leaves a sample's features in private variables and in scratch memory,
+ * and `load_constants`, which reads up to `mostHeld` of the prepared values for it once.
+ */
+export function generateWeigh(pass: Pass, mostHeld: number): Generated {
+  const { sampler } = pass;
+  const { local, stored } = placeFeatures(pass);
+  const localStarts = new Set(local.map(({ start }) => start));
+  const featuresStart = drawsInScratch(sampler);
+  const held = new Map<string, string>();
+  const holding = ([region, access]: [Node, Access]): [Node, Access] => [
+    region,
+    (at, text) => {
+      const read = access(at, text);
+      if (at.kind === 'constant' && !held.has(read) && held.size < mostHeld) held.set(read, `held${held.size}`);
+      return held.has(read) ? `Real(${held.get(read)})` : read;
+    },
+  ];
+  const draw = (at: string): string => (featuresStart > 0 ? `scratch[scratch_at(${at})]` : `private_draws[${at}]`);
+  const inputs = new Map<Node, Access>([
+    ...regionReads(sampler).map(holding),
+    [sampler.noise.inputs.normal, (_, at) => draw(at)],
+    [sampler.noise.inputs.uniform, (_, at) => draw(`i32(NORMALS) + ${at}`)],
+    [sampler.sample, (at) => `sample.${SAMPLE_FIELDS[known(at)]}`],
+    [
+      sampler.featureValues,
+      (at, text) =>
+        localStarts.has(known(at)) ? `feature${known(at)}` : `scratch[scratch_at(${featuresStart} + ${text})]`,
+    ],
+  ]);
+  const { code, scratch } = printWgsl(
+    sampler.weigh,
+    inputs,
+    featuresStart + (stored.length > 0 ? sampler.featureCount : 0),
+  );
+  const lines = [
+    ...local.map(({ start }) => `var<private> feature${start}: Real;`),
+    ...[...held.values()].map((name) => `var<private> ${name}: f32;`),
+    define(
+      'load_constants()',
+      [...held].map(([read, name]) => `${name} = vec4f(${read}).x;`),
+    ),
+    define('weigh() -> Sample', ['var sample: Sample;', code, 'return sample;']),
+  ];
+  return { code: lines.join('\n'), scratch };
+}
+
+/** `clear_sums`, `add_features` and `store_sums`, for just the channels that each feature is needed in. */
+export function generateSums(pass: Pass): string {
+  const { sampler, terms } = pass;
+  const { local, stored } = placeFeatures(pass);
+  const inState = (channel: Channel, feature: string): string =>
+    `states[slot_of(state, ${firstSlot(pass, channel)}u + ${feature})]`;
+  const inLocal = (channel: Channel, { start }: Feature): string => `sum_${channel}_${start}`;
+  const update = (channel: Channel, value: string, sum: (of: Channel) => string): string => {
+    if (typeof channel === 'number') return `${sum(channel)} += lane_dot(coefficient${channel}, ${value});`;
+    return `${sum(channel)} = add_${channel}(${sum(channel)}, ${value}, step${channel === 'w_rest' ? `, ${sum('w')}` : ''});`;
+  };
+  // The w_rest channel reads the w channel's old sum, so the order is reversed.
+  const eachChannel = ({ roles }: Feature, line: (channel: Channel) => string): string[] =>
+    terms.channels(roles).reverse().map(line);
+  const eachElement = ({ start, size }: Feature, body: readonly string[]): string[] => [
+    `for (var n = ${start}u; n < ${start + size}u; n++) {`,
+    ...body.map((line) => `    ${line}`),
+    '}',
+  ];
+  const clears = stored.flatMap((feature) =>
+    eachElement(
+      feature,
+      eachChannel(feature, (channel) => `${inState(channel, 'n')} = 0.0;`),
+    ),
+  );
+  const additions = [
+    ...terms
+      .channels()
+      .flatMap((channel) =>
+        typeof channel === 'number'
+          ? [`let coefficient${channel} = coefficient(${channel}u, row, samples, step);`]
+          : [],
+      ),
+    ...local.flatMap((feature) =>
+      eachChannel(feature, (channel) => update(channel, `feature${feature.start}`, (of) => inLocal(of, feature))),
+    ),
+    ...stored.flatMap((feature) =>
+      eachElement(feature, [
+        `let feature = scratch[scratch_at(${drawsInScratch(sampler)} + i32(n))];`,
+        ...eachChannel(feature, (channel) => update(channel, 'feature', (of) => inState(of, 'n'))),
+      ]),
+    ),
+  ];
+  const stores = local.flatMap((feature) =>
+    eachChannel(feature, (channel) => `${inState(channel, `${feature.start}u`)} = ${inLocal(channel, feature)};`),
+  );
+  return [
+    ...local.flatMap((feature) => eachChannel(feature, (channel) => `var<private> ${inLocal(channel, feature)}: f32;`)),
+    define('clear_sums(state: u32)', clears),
+    define('add_features(state: u32, row: u32, samples: Bits, step: Step)', additions),
+    define('store_sums(state: u32)', stores),
+  ].join('\n');
+}
+
+/** `pull_back` and the table of terms for one role, or for the diagnostics. */
+export function generatePullBack(pass: Pass, sumsPerK: number, role?: Role): Generated {
+  const { sampler } = pass;
+  const inputs = new Map<Node, Access>([
+    ...regionReads(sampler),
+    [sampler.featureValues, (_, at) => `feature_sum(${at})`],
+    [sampler.gradient, (_, at) => `sums[sum_at(${at})]`],
+  ]);
+  const terms = pass.terms.of(role);
+  const fields = terms.map(({ channel, start }) => [firstSlot(pass, channel), powerOf(channel), start].join(', '));
+  const { code, scratch } = role
+    ? printWgsl(sampler.pullBacks[role], inputs)
+    : { code: 'add_diagnostics(weights, K);', scratch: 0 };
+  const lines = [
+    constants({ SUMS_PER_K: sumsPerK, TERM_SIZE: terms[0]?.size ?? DIAGNOSTICS.length }),
+    `const TERMS = array(Term(${fields.join('), Term(')}));`,
+    define('pull_back(weights: Weights, K: f32)', [code]),
+  ];
+  return { code: lines.join('\n'), scratch };
+}

@@ -1,0 +1,126 @@
+import { InputError } from '../errors.ts';
+import type { Graph } from '../ir/graph.ts';
+import { Scope, Translation, type Variable } from '../lang/scope.ts';
+import { declaredType, translateBlock } from '../lang/statements.ts';
+import { type BlockName, type Declaration, type Program, ProgramError } from '../lang/syntax.ts';
+import type { Value } from '../lang/value.ts';
+import { formatCount, LIMITS } from '../limits.ts';
+import { product } from '../math/arrays.ts';
+import type { Declared } from './ancestry.ts';
+import { AUTOMATIC_GUIDES, type AutomaticGuide } from './automatic-guides.ts';
+import { Inputs } from './inputs.ts';
+import type { ModelSource, Side } from './model.ts';
+
+function declarationsIn(program: Program, block: BlockName): Declaration[] {
+  return (program[block]?.body ?? []).map((statement) => {
+    if (statement.kind === 'declaration' && !statement.initial) return statement;
+    throw new ProgramError(statement.place, `the ${block} block holds only declarations, without values.`);
+  });
+}
+
+/** A program's variables, bound to the user's numbers. Each way of drawing samples builds its scopes from this. */
+export class Outline {
+  readonly inputs: Inputs;
+  readonly latents: readonly Declared[];
+  /** The data and transformed data as given, with the checks that they need. */
+  readonly dataScope: Scope;
+  private readonly learnables: Readonly<Record<Side, readonly (Declared & { copies: readonly Value[] })[]>>;
+
+  constructor(
+    g: Graph,
+    readonly program: Program,
+    private readonly given: ModelSource,
+  ) {
+    this.dataScope = new Scope(new Translation(g));
+    this.inputs = new Inputs(given, this.dataScope);
+    for (const declaration of declarationsIn(program, 'data')) this.inputs.declareData(declaration);
+    this.transformData(this.dataScope);
+    this.learnables = {
+      theta: this.bindLearnables('model parameters', 'theta'),
+      phi: this.bindLearnables('guide parameters', 'phi'),
+    };
+    this.latents = this.readLatents();
+    const stray = program['guide parameters'];
+    if (stray && !program.guide) throw new ProgramError(stray.place, 'there are guide parameters but no guide block.');
+    if (program.guide && given.guide === 'full-rank') {
+      throw new InputError('guide: "full-rank" is for a program without a guide block, and this one has one.');
+    }
+  }
+
+  /** A new root scope in which some of the data is replaced. */
+  scopeWithData(translation: Translation, replaced: ReadonlyMap<string, Variable>): Scope {
+    const scope = new Scope(translation);
+    for (const { declaration, variable } of this.inputs.data) {
+      scope.declare(declaration.name, declaration.place, replaced.get(declaration.name) ?? variable);
+    }
+    this.transformData(scope);
+    return scope;
+  }
+
+  /** A scope below the data that holds θ, φ or (as copy 1) the twin of φ, and any latents that are given. */
+  scopeWith(dataScope: Scope, side: Side, copy = 0, latents: readonly Variable[] = []): Scope {
+    const scope = dataScope.child('it is transformed data');
+    for (const { declaration, type, copies } of this.learnables[side]) {
+      scope.declare(declaration.name, declaration.place, { type, value: copies[copy], readOnly: 'it is a parameter' });
+    }
+    for (const [n, variable] of latents.entries())
+      scope.declare(this.latents[n].declaration.name, this.latents[n].declaration.place, variable);
+    return scope;
+  }
+
+  automaticGuide(translation: Translation): AutomaticGuide {
+    const discrete = this.latents.find(({ type }) => type.element === 'int')?.declaration;
+    if (discrete)
+      throw new ProgramError(
+        discrete.place,
+        `"${discrete.name}" is discrete, so the program needs a guide block that draws it.`,
+      );
+    const { place } = this.latents[0].declaration;
+    const clash = (name: string): boolean => this.learnables.theta.some(({ declaration }) => declaration.name === name);
+    const learn = (name: string, size: number): readonly [Value, Value] => {
+      if (clash(name)) throw new ProgramError(place, `"${name}" names a parameter of both the model and the guide.`);
+      return this.inputs.learnable(name, { element: 'vector', shape: [size] }, 'phi', place);
+    };
+    const types = this.latents.map(({ type }) => type);
+    return AUTOMATIC_GUIDES[this.given.guide ?? 'mean-field'](translation, types, learn, place);
+  }
+
+  private transformData(scope: Scope): void {
+    translateBlock(this.program['transformed data']?.body ?? [], scope, { name: 'transformed data' });
+  }
+
+  private bindLearnables(block: BlockName, side: Side): (Declared & { copies: readonly Value[] })[] {
+    return declarationsIn(this.program, block).map((declaration) => {
+      const { name, place, element, lower, upper } = declaration;
+      if (element === 'int')
+        throw new ProgramError(place, `"${name}" is learned by gradients, so it cannot be an int.`);
+      if (lower || upper) {
+        throw new ProgramError(
+          place,
+          `bounds on "${name}" are not supported. Learn an unbounded value and transform it, as in exp(logStd).`,
+        );
+      }
+      if (this.inputs.isLearnable(name))
+        throw new ProgramError(place, `"${name}" is already a parameter of the model or the guide.`);
+      const type = declaredType(declaration, this.dataScope);
+      return { declaration, type, copies: this.inputs.learnable(name, type, side, place) };
+    });
+  }
+
+  private readLatents(): Declared[] {
+    let size = 0;
+    const latents = declarationsIn(this.program, 'parameters').map((declaration) => {
+      const type = declaredType(declaration, this.dataScope);
+      size += product(type.shape);
+      if (size > LIMITS.latents) {
+        throw new ProgramError(
+          declaration.place,
+          `the program has more than the limit of ${formatCount(LIMITS.latents)} scalar latents.`,
+        );
+      }
+      return { declaration, type };
+    });
+    if (size === 0) throw new InputError('The program has no latents: declare at least one in a parameters block.');
+    return latents;
+  }
+}

@@ -1,0 +1,110 @@
+// Ancestral sampling: the model block is run forward, so that each `~` draws its left side, data included.
+
+import type { Node } from '../ir/node.ts';
+import { type Scope, Translation } from '../lang/scope.ts';
+import { distributionOf, translateBlock } from '../lang/statements.ts';
+import { type Expression, ProgramError, type Statement, type Tilde } from '../lang/syntax.ts';
+import type { Value } from '../lang/value.ts';
+import { expressionsIn, namesIn, statementsIn } from '../lang/walk.ts';
+import { formatCount, LIMITS } from '../limits.ts';
+import { product } from '../math/arrays.ts';
+import { Drawable, partOf, requireSameSupport, variateOf } from './ancestry.ts';
+import type { Draw } from './model.ts';
+import { NoiseSource } from './noise.ts';
+import type { Outline } from './outline.ts';
+import { scoreWrittenGuide } from './written-guide.ts';
+
+function tildesIn(body: readonly Statement[]): Tilde[] {
+  return statementsIn(body).filter((statement) => statement.kind === 'tilde');
+}
+
+/** Leaves out the draws of variables that nothing reads, and any loop that then draws nothing. */
+function prune(body: readonly Statement[], isNeeded: (statement: Tilde) => boolean): Statement[] {
+  return body.flatMap((statement): Statement[] => {
+    if (statement.kind === 'tilde') return isNeeded(statement) ? [statement] : [];
+    if (statement.kind === 'block') return [{ ...statement, body: prune(statement.body, isNeeded) }];
+    if (statement.kind !== 'for') return [statement];
+    const [inner] = prune([statement.body], isNeeded);
+    return inner && tildesIn([inner]).length > 0 ? [{ ...statement, body: inner }] : [];
+  });
+}
+
+function neededStatements({ program, latents }: Outline): Statement[] {
+  const body = program.model?.body ?? [];
+  const increment = statementsIn(body).find(({ kind }) => kind === 'increment');
+  if (increment) throw new ProgramError(increment.place, '"target +=" does not say how to draw.');
+  const readsOf = (statement: Statement): readonly Expression[] =>
+    statement.kind === 'tilde'
+      ? [...statement.args, ...variateOf(statement.variate).indices]
+      : expressionsIn(statement);
+  const blocks = [program['transformed data'], program['transformed parameters'], program.model, program.guide];
+  const statements = statementsIn(blocks.flatMap((block) => block?.body ?? []));
+  const needed = new Set([
+    ...latents.map(({ declaration }) => declaration.name),
+    ...namesIn(statements.flatMap(readsOf)),
+  ]);
+  return prune(body, ({ variate }) => {
+    const { name } = variateOf(variate);
+    return name === undefined || needed.has(name);
+  });
+}
+
+/**
+ * A sample from the model, with -log q as its log weight, so that its score is the sleep gradient.
+ * Throws the reason where the program does not say how to draw one.
+ */
+export function compileSleep(outline: Outline): Draw {
+  const { program, inputs } = outline;
+  const translation = new Translation(outline.dataScope.g);
+  const { g } = translation;
+  const noise = new NoiseSource(g);
+  const body = neededStatements(outline);
+  const drawnNames = new Set(tildesIn(body).map(({ variate }) => variateOf(variate).name));
+  const latents = outline.latents.map((latent) => new Drawable(g, latent));
+  const observed = inputs.data
+    .filter(({ declaration }) => drawnNames.has(declaration.name))
+    .map(({ declaration, variable }) => new Drawable(g, { declaration, type: variable.type }));
+  const dataScope = outline.scopeWithData(
+    translation,
+    new Map(observed.map(({ declared, variable }) => [declared.declaration.name, variable])),
+  );
+  const variables = latents.map(({ variable }) => variable);
+  const modelScope = outline.scopeWith(dataScope, 'theta', 0, variables);
+
+  function draw(statement: Tilde, scope: Scope): Node {
+    const drawable = [...latents, ...observed].find(
+      ({ declared }) => declared.declaration.name === variateOf(statement.variate).name,
+    );
+    if (!drawable)
+      throw new ProgramError(statement.variate.place, 'the left side of this "~" is not a latent or data.');
+    const distribution = distributionOf(statement, scope);
+    const isLatent = latents.includes(drawable);
+    if (isLatent) requireSameSupport(drawable.declared, distribution, statement, scope);
+    const { leading, type } = partOf(drawable.declared, statement, scope);
+    if (noise.order.length + product(type.shape) > LIMITS.sleepDraws) {
+      throw new ProgramError(
+        statement.place,
+        `a sample takes more than the limit of ${formatCount(LIMITS.sleepDraws)} draws.`,
+      );
+    }
+    drawable.set(leading, distribution.draw(noise.take(distribution.family.noise ?? 'normal', type)), statement.place);
+    if (isLatent && latents.every((latent) => latent.isComplete)) {
+      translateBlock(program['transformed parameters']?.body ?? [], modelScope, { name: 'transformed parameters' });
+    }
+    return g.real(0);
+  }
+
+  translateBlock(body, modelScope.child(), { name: 'model', tilde: draw, unrolls: true });
+  const missing = [...latents, ...observed].find((drawable) => !drawable.isComplete)?.declared.declaration;
+  if (missing) throw new ProgramError(missing.place, `the model has no "~" for all of "${missing.name}".`);
+
+  // A latent that can be drawn is either unbounded or positive.
+  const unconstrained = ({ declared, variable }: Drawable): Value => {
+    const value = variable.value as Value;
+    return declared.declaration.lower ? { ...value, at: (at) => g.log(value.at(at)) } : value;
+  };
+  const logDensity = program.guide
+    ? scoreWrittenGuide(program.guide, outline.scopeWith(dataScope, 'phi', 1, variables))
+    : outline.automaticGuide(translation).logDensity(latents.map(unconstrained));
+  return { noise, logWeight: g.neg(logDensity), checks: translation.checks };
+}

@@ -1,0 +1,159 @@
+import { isSound, type Tally } from '../engine/backend.ts';
+import { buildJob, type Job, largestK } from '../engine/job.ts';
+import { type Diagnostic, Layout } from '../engine/layout.ts';
+import { InputError } from '../errors.ts';
+import { type EstimatorChoice, existsAt, resolveEstimators } from '../estimators/estimator.ts';
+import { type Contender, Lineup, type Unavailable } from '../estimators/lineup.ts';
+import { clamp, range } from '../math/arrays.ts';
+import { Random, Stream } from '../math/random.ts';
+import { compileModel } from '../model/compile.ts';
+import type { ModelSource, Parameter } from '../model/model.ts';
+import { Curve, Pools } from './gradient-tables.ts';
+import { histogramOf } from './histogram.ts';
+import { paretoK } from './pareto.ts';
+import { faultWarning } from './snr-warnings.ts';
+import { finiteOrNull, type GradientHistogram, type MeanRow, OBJECTIVES, type PointTables } from './tables.ts';
+
+export interface PointSettings {
+  readonly estimators: readonly EstimatorChoice[];
+  /** In ascending order. */
+  readonly K: readonly number[];
+  readonly replicates: number;
+  readonly seed: number;
+  readonly batchSize?: number;
+  readonly slopeFromK?: number;
+  readonly histogramCoordinate?: number;
+  /** For a model whose evidence the lab cannot find itself. */
+  readonly logEvidence?: number;
+}
+
+export interface PointResult extends PointTables {
+  readonly replicates: number;
+  readonly warnings: readonly string[];
+}
+
+/** Slopes of ±1/2 are asymptotic, so small K is left out of a fit unless too little would remain. */
+const SLOPE_FROM_K = 16;
+const KEPT_LOG_WEIGHTS = 16_384;
+const TRACED_REPLICATES = 4_096;
+const MOST_TRACED_VALUES = 1_000_000;
+
+/** The same examples for every seed, so that a seed changes the noise and not the problem. */
+function chooseBatch(examples: number, size = examples): number[] {
+  if (size > examples) throw new InputError(`batchSize: ${size} is more than the number of examples, ${examples}.`);
+  const order = range(examples);
+  if (size === examples) return order;
+  const random = new Random(0, Stream.batch).seek(0);
+  for (let place = 0; place < size; place++) {
+    const pick = place + Math.floor(random.nextUniform() * (examples - place));
+    [order[place], order[pick]] = [order[pick], order[place]];
+  }
+  return order.slice(0, size);
+}
+
+/** One problem, measured at every K. Making one compiles the program and finds every fault in the input. */
+export class SnrPoint {
+  readonly job: Job;
+  readonly parameters: readonly Parameter[];
+  readonly unavailable: readonly Unavailable[];
+  private readonly curves: readonly (readonly [Contender, Parameter])[];
+  private readonly histograms: readonly (Pick<GradientHistogram, 'estimator' | 'parameter' | 'K' | 'coordinate'> & {
+    output: number;
+  })[];
+
+  constructor(
+    source: ModelSource,
+    private readonly settings: PointSettings,
+  ) {
+    const { K, replicates, seed, histogramCoordinate = 1 } = settings;
+    const chosen = resolveEstimators(settings.estimators);
+    const model = compileModel(source);
+    const lineup = new Lineup(model);
+    const contenders = lineup.usable(chosen).map((estimator) => lineup.contender(estimator));
+    const layout = new Layout(model, K);
+    for (const { estimator, sameMean, references } of contenders) {
+      for (const side of ['theta', 'phi'] as const) {
+        for (const measured of [estimator, ...sameMean[side], ...references[side]]) layout.add(measured, side);
+      }
+    }
+    this.parameters = model.parameters;
+    this.unavailable = lineup.unavailable(chosen);
+    this.curves = contenders.flatMap((contender) =>
+      model.parameters
+        .filter(({ side }) => contender.estimator.record.target[side])
+        .map((parameter) => [contender, parameter] as const),
+    );
+    this.histograms = this.curves.flatMap(([{ estimator }, parameter]) => {
+      const coordinate = Math.min(histogramCoordinate, parameter.input.size);
+      const outputAt = (kIndex: number): number => layout.gradientOutput(estimator, parameter, kIndex) + coordinate - 1;
+      const all = K.map((k, kIndex) => ({
+        estimator: estimator.label,
+        parameter: parameter.name,
+        K: k,
+        coordinate,
+        output: outputAt(kIndex),
+      }));
+      return all.filter((histogram) => existsAt(estimator, histogram.K));
+    });
+    const traced = [...new Set(this.histograms.map(({ output }) => output))];
+    const draws = { wake: { draw: model.wake }, sleep: lineup.sleep && { draw: lineup.sleep } };
+    this.job = buildJob(model, layout, draws, {
+      batch: chooseBatch(model.exampleCount, settings.batchSize),
+      replicates,
+      seed,
+      keptLogWeights: KEPT_LOG_WEIGHTS,
+      traced,
+      tracedReplicates: clamp(Math.floor(MOST_TRACED_VALUES / traced.length), 1, TRACED_REPLICATES),
+    });
+  }
+
+  tabulate(tally: Tally): PointResult {
+    const { job, settings } = this;
+    const { offset, firstOffset, logEvidence } = job.passes[0].prepared;
+    const pools = new Pools(tally);
+    const slopeFromK =
+      settings.slopeFromK ?? (settings.K.filter((K) => K >= SLOPE_FROM_K).length > 1 ? SLOPE_FROM_K : 1);
+    const curves = this.curves.map(([contender, parameter]) =>
+      new Curve(job.layout, pools, contender, parameter).tabulate(slopeFromK),
+    );
+    const means = (name: Diagnostic, shift: number): MeanRow[] =>
+      settings.K.map((K, kIndex) => {
+        const { mean, floor } = pools.at(job.layout.diagnosticOutput(name, kIndex), 1);
+        return { K, mean: finiteOrNull(shift + mean[0]), standardError: finiteOrNull(Math.sqrt(floor)) };
+      });
+    const logWeights = tally.logWeights.subarray(0, tally.replicates * largestK(job)).filter(isSound);
+    const tail = paretoK(logWeights);
+    return {
+      replicates: tally.replicates,
+      gradients: curves.flatMap(({ rows }) => rows),
+      slopes: curves.map(({ slope }) => slope),
+      bounds: OBJECTIVES.flatMap((objective) => means(objective, offset).map((row) => ({ objective, ...row }))),
+      ess: means('ess', 0),
+      weights: [
+        {
+          paretoK: tail.value,
+          paretoKInterval: tail.interval,
+          logEvidence: finiteOrNull(logEvidence) ?? settings.logEvidence ?? null,
+        },
+      ],
+      // The largest weights are the ones that matter, so none of them is left out.
+      logWeightHistograms: [histogramOf(logWeights, [0.01, 0], firstOffset)],
+      gradientHistograms: this.gradientHistograms(tally),
+      warnings: faultWarning(job.faults[tally.fault - 1], pools.fewest, tally.replicates),
+    };
+  }
+
+  private gradientHistograms({ traces, replicates }: Tally): GradientHistogram[] {
+    const { traced, tracedReplicates } = this.job;
+    const byOutput = new Map(
+      traced.map((output, place) => {
+        const values = traces.subarray(
+          place * tracedReplicates,
+          place * tracedReplicates + Math.min(replicates, tracedReplicates),
+        );
+        return [output, histogramOf(values.filter(isSound), [0.005, 0.005])];
+      }),
+    );
+    return this.histograms.map(({ output, ...names }) => ({ ...names, ...byOutput.get(output) }) as GradientHistogram);
+  }
+}

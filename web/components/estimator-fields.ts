@@ -1,0 +1,126 @@
+import { html, nothing, type TemplateResult } from 'lit';
+import { live } from 'lit/directives/live.js';
+import { CATALOGUE } from '../../src/estimators/catalogue.ts';
+import {
+  CUSTOM,
+  type Estimator,
+  type EstimatorChoice,
+  resolveEstimator,
+  resolveEstimators,
+} from '../../src/estimators/estimator.ts';
+import type { Unavailable } from '../../src/estimators/lineup.ts';
+import { ROLES, TARGET_IDS, type Target } from '../../src/estimators/record.ts';
+import { TARGETS } from '../../src/estimators/targets.ts';
+import type { Experiment } from '../../src/experiment/schema.ts';
+import { emitEdit, numberIn, selectField, textField } from './fields.ts';
+import { nameOf, penOf, swatch } from './pens.ts';
+
+/** Targets that have several estimators get a heading each, and the rest share one. */
+const MAIN_TARGETS: readonly Target[] = ['elbo', 'iwae', 'inclusive-kl'];
+
+/** The controls that choose an experiment's estimators, set their options and define new ones. */
+export class EstimatorFields {
+  private readonly chosen: readonly Estimator[];
+
+  constructor(
+    private readonly choices: readonly EstimatorChoice[],
+    private readonly unavailable: readonly Unavailable[],
+  ) {
+    this.chosen = resolveEstimators(choices);
+  }
+
+  catalogue(): TemplateResult[] {
+    const all = Object.keys(CATALOGUE).flatMap((id) => {
+      const uses = this.chosen.filter((estimator) => estimator.id === id);
+      return uses.length > 0 ? uses : [resolveEstimator(id)];
+    });
+    const group = (name: string, has: (target: Target) => boolean): TemplateResult =>
+      html`<fieldset><legend>${name}</legend>${all.filter(({ record }) => has(record.target.phi)).map((estimator) => this.checkbox(estimator))}</fieldset>`;
+    return [
+      ...MAIN_TARGETS.map((main) => group(TARGETS[main].name, (target) => target === main)),
+      group('Other targets', (target) => !MAIN_TARGETS.includes(target)),
+    ];
+  }
+
+  /** Each distinct reason why estimators are disabled. */
+  reasons(): TemplateResult[] {
+    const reasons = new Set(this.unavailable.map(({ reason }) => reason));
+    return [...reasons].map((reason) => {
+      const labels = this.unavailable.filter((entry) => entry.reason === reason).map(({ estimator }) => estimator);
+      return html`<p class="note reason">${labels.length > 1 ? `${labels.length} estimators are` : `${labels[0]} is`} disabled. ${reason}</p>`;
+    });
+  }
+
+  custom(): TemplateResult {
+    const own = this.chosen.filter(({ id }) => id === CUSTOM);
+    let number = 1;
+    while (this.chosen.some(({ label }) => label === `Mine ${number}`)) number++;
+    const formula = this.reasonAgainst('dreg') ? { score: 'bound - w' } : { path: 'w ^ 2' };
+    const add = (event: Event): void =>
+      emitEdit(event, () => ({ estimators: [...this.choices, { id: CUSTOM, label: `Mine ${number}`, ...formula }] }));
+    return html`${own.map((estimator) => this.editor(estimator))}<button class="add" @click=${add}>Add your own estimator</button>`;
+  }
+
+  private reasonAgainst(label: string): string | undefined {
+    return this.unavailable.find(({ estimator }) => estimator === label)?.reason;
+  }
+
+  private fieldsOf(estimator: Estimator): Exclude<EstimatorChoice, string> {
+    const choice = this.choices[this.chosen.indexOf(estimator)];
+    return typeof choice === 'string' ? { id: choice } : choice;
+  }
+
+  /** An empty text takes the field away. */
+  private changed(estimator: Estimator, name: string, value: unknown): Partial<Experiment> {
+    const fields = Object.entries({ ...this.fieldsOf(estimator), [name]: value }).filter(([, kept]) => kept !== '');
+    return {
+      estimators: this.choices.with(this.chosen.indexOf(estimator), Object.fromEntries(fields) as EstimatorChoice),
+    };
+  }
+
+  private without(estimator: Estimator): EstimatorChoice[] {
+    return this.choices.filter((_, n) => this.chosen[n] !== estimator);
+  }
+
+  private options(estimator: Estimator): TemplateResult[] {
+    return Object.entries(estimator.options).map(([name, value]) =>
+      textField(name, name, value, (text) => this.changed(estimator, name, numberIn(text))),
+    );
+  }
+
+  private checkbox(estimator: Estimator): TemplateResult {
+    const { id, label, record } = estimator;
+    const isChosen = this.chosen.includes(estimator);
+    const reason = this.reasonAgainst(label);
+    const toggle = (event: Event): void =>
+      emitEdit(event, () => ({ estimators: isChosen ? this.without(estimator) : [...this.choices, id] }));
+    const isDisabled = isChosen ? this.choices.length === 1 : reason !== undefined;
+    return html`<div class="estimator">
+      <label class=${reason ? 'disabled' : ''} title=${reason ?? `${record.summary} (${record.citation})`}>
+        <input type="checkbox" value=${id} .checked=${live(isChosen)} ?disabled=${isDisabled} @change=${toggle} />
+        ${swatch(penOf(estimator, this.chosen))} ${nameOf(estimator)}
+      </label>
+      ${isChosen ? this.options(estimator) : nothing}
+    </div>`;
+  }
+
+  private editor(estimator: Estimator): TemplateResult {
+    const { label, record } = estimator;
+    const targets = TARGET_IDS.map((target) => [target, TARGETS[target].name] as const);
+    const text = (name: string, value: unknown): TemplateResult =>
+      textField(name, name, value, (typed) => this.changed(estimator, name, typed.trim()));
+    const remove = (event: Event): void => emitEdit(event, () => ({ estimators: this.without(estimator) }));
+    return html`<fieldset class="custom">
+      <legend>${swatch(penOf(estimator, this.chosen))} ${label}</legend>
+      ${text('label', label)} ${ROLES.map((role) => text(role, record[role]))}
+      ${selectField('target', 'target', targets, record.target.phi, (target) => this.changed(estimator, 'target', target))}
+      ${textField('leastK', 'least K', record.leastK, (typed) => this.changed(estimator, 'leastK', numberIn(typed)))}
+      ${this.options(estimator)}
+      <p class="note">
+        Each formula weights one sample. It can read <code>w</code>, <code>logW</code>, <code>K</code>, <code>bound</code> and
+        <code>groups</code>, and reduce over samples, as in <code>mean(logW)</code> or <code>softmax(logW, groups)</code>.
+      </p>
+      <button ?disabled=${this.choices.length === 1} @click=${remove}>Remove</button>
+    </fieldset>`;
+  }
+}

@@ -1,0 +1,55 @@
+import { html, type TemplateResult } from 'lit';
+import { live } from 'lit/directives/live.js';
+import type { Experiment } from '../../src/experiment/schema.ts';
+
+/** The detail of an `edit` event. It is a function because reading a field can fail. */
+export type Edit = () => Partial<Experiment>;
+
+export function emitEdit({ target }: Event, edit: Edit): void {
+  target?.dispatchEvent(new CustomEvent<Edit>('edit', { detail: edit, bubbles: true }));
+}
+
+/** A number as people type it, with separators between thousands. Anything else stays text, for the error to quote. */
+export function numberIn(typed: string): number {
+  const text = typed.trim();
+  const value = Number(/^[1-9]\d{0,2}([, ]\d{3})+$/.test(text) ? text.replace(/\D/g, '') : text);
+  return (text === '' || Number.isNaN(value) ? text : value) as number;
+}
+
+export function textField(
+  name: string,
+  label: string,
+  value: unknown,
+  read: (text: string) => Partial<Experiment>,
+  hint = '',
+): TemplateResult {
+  const onChange = (event: Event): void => emitEdit(event, () => read((event.target as HTMLInputElement).value));
+  return html`<label class="field" title=${hint}><span>${label}</span>
+    <input name=${name} .value=${live(String(value ?? ''))} autocomplete="off" spellcheck="false" @change=${onChange} />
+  </label>`;
+}
+
+export type Options = readonly (readonly [value: string, text: string])[];
+
+export function select(
+  name: string,
+  label: string,
+  options: Options,
+  chosen: string,
+  choose: (value: string, event: Event) => void,
+): TemplateResult {
+  return html`<select name=${name} aria-label=${label} @change=${(event: Event) => choose((event.target as HTMLSelectElement).value, event)}>
+    ${options.map(([value, text]) => html`<option value=${value} .selected=${live(value === chosen)}>${text}</option>`)}
+  </select>`;
+}
+
+export function selectField(
+  name: string,
+  label: string,
+  options: Options,
+  chosen: string,
+  read: (value: string) => Partial<Experiment>,
+): TemplateResult {
+  const control = select(name, label, options, chosen, (value, event) => emitEdit(event, () => read(value)));
+  return html`<label class="field"><span>${label}</span>${control}</label>`;
+}
