@@ -1,3 +1,4 @@
+import { chmod } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import type { Plugin } from 'vite';
 import { defineConfig, type ViteUserConfig } from 'vitest/config';
@@ -29,6 +30,8 @@ const site: ViteUserConfig = {
 
 /** The library and the command, for Node and for bundlers. Dependencies stay imports. */
 const packageBuild: ViteUserConfig = {
+  // npm marks a bin as executable only when it first links it.
+  plugins: [{ name: 'executable-bin', writeBundle: () => chmod(fromRoot('dist/cli.js'), 0o755) }],
   build: {
     ssr: true,
     target: 'node20',

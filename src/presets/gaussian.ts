@@ -63,7 +63,7 @@ export const GAUSSIAN_PRESETS: readonly Preset[] = [
     title: 'Rainforth: far from the optimum',
     description:
       'The guide’s offset b moves away from its optimum by this much in every coordinate. IWAE’s weak signal is a ' +
-      'trouble near the optimum. Far from it the weights collapse, and STL and DReG become one estimator.',
+      'trouble near the optimum. Far from it the weights collapse, and every estimator has signal to spare.',
     experiment: () => ({
       ...gaussianProblem(0),
       estimators: ['reparam', 'iwae', 'stl', 'dreg'],

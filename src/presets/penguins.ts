@@ -44,7 +44,7 @@ export const PENGUIN_PRESETS: readonly Preset[] = [
     title: 'Palmer penguins, full-rank',
     description:
       'The same regression, with a full-rank guide near the best ELBO. It captures the correlations, so the weights are ' +
-      'nearly equal and the slopes come close to their limits.',
+      'nearly equal and most slopes come close to their limits.',
     experiment: () => ({
       ...problem(),
       guide: 'full-rank',

@@ -24,7 +24,9 @@ export function testBias(own: Pooled, reference: Pooled, K: number): BiasTest {
   if (!difference.hasIntervals) return UNTESTED;
   // Two ways of writing one estimator differ by f32 rounding, steadily enough to pass any statistical test.
   const rounding = 1e-5 * (reference.norm().value + Math.sqrt(K * own.totalVariance.value) / 10);
-  return { ...normOf(difference), biased: difference.normInterval(VERDICT_LEVEL)[0] > rounding };
+  const figure = normOf(difference);
+  if (figure.value && figure.value < rounding) return { value: null, interval: [0, rounding], biased: false };
+  return { ...figure, biased: difference.normInterval(VERDICT_LEVEL)[0] > rounding };
 }
 
 /** The cosine between two means, where both are resolved. */
