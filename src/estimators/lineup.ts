@@ -50,8 +50,8 @@ export class Lineup {
 
   reasonAgainst({ path, sleeps }: EstimatorRecord): string | undefined {
     const { discreteLatent } = this.model;
-    if (path && discreteLatent) return `It differentiates through the samples, and "${discreteLatent}" is discrete.`;
-    return sleeps && !this.sleep ? `It needs samples from the model. ${this.sleepProblem}` : undefined;
+    if (path && discreteLatent) return `A path term needs continuous latents, and "${discreteLatent}" is discrete.`;
+    return sleeps && !this.sleep ? `The lab cannot draw samples from this model. ${this.sleepProblem}` : undefined;
   }
 
   /** The estimators of the catalogue that do not apply, by id, then those of `chosen` under other labels. */

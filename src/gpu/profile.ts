@@ -20,7 +20,7 @@ export const PROFILES = {
     heldValues: 192,
     threadsToFill: 256,
     smallestSlice: 32,
-    bufferBytes: 16 * 2 ** 20,
+    bufferBytes: 48 * 2 ** 20,
   },
   hardware: {
     lanes: 1,

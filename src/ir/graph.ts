@@ -18,8 +18,7 @@ import { simplify } from './simplify.ts';
 
 export type Operand = Node | number;
 
-// Locals are several times faster than indexed arrays, but shader compilers slow down on long code.
-const UNROLL_EXTENT = 48;
+/** The most operations that one loop may unroll to. */
 const UNROLL_OPERATIONS = 2_000;
 
 function freeIn(nodes: readonly Node[], bound: readonly Index[] = []): Index[] {
@@ -34,6 +33,9 @@ function mergeIndices(indices: readonly Index[]): Index[] {
 export class Graph {
   private readonly nodes = new Map<string, Node>();
   private depth = 0;
+
+  /** Noisy loops of up to `unrollExtent` positions are written out. */
+  constructor(private readonly unrollExtent = 1) {}
 
   real(value: number): Constant {
     return this.intern<Constant>(`r${value}`, [], { kind: 'constant', value });
@@ -248,7 +250,7 @@ export class Graph {
   private unroll(loops: readonly Index[], body: Node): Node[] | undefined {
     const count = positions(loops);
     if (count > 1) {
-      if (!isNoisy(body) || count > UNROLL_EXTENT) return undefined;
+      if (!isNoisy(body) || count > this.unrollExtent) return undefined;
       const repeated = postOrder([body], (node) => loops.some((index) => node.free.includes(index)));
       if (repeated.filter(isNoisy).length * count > UNROLL_OPERATIONS) return undefined;
     }

@@ -1,8 +1,9 @@
 import { Graph } from '../ir/graph.ts';
-import type { Node } from '../ir/node.ts';
+import { isNoisy, type Node, postOrder } from '../ir/node.ts';
 import { parseProgram } from '../lang/parse.ts';
 import type { Scope } from '../lang/scope.ts';
 import { declaredBounds, logDensityOf, translateBlock } from '../lang/statements.ts';
+import type { Program } from '../lang/syntax.ts';
 import { materialise, type Value } from '../lang/value.ts';
 import { type Declared, Drawable } from './ancestry.ts';
 import { type Constrained, constrain } from './constraints.ts';
@@ -12,10 +13,22 @@ import { Outline } from './outline.ts';
 import { compileSleep } from './sleep.ts';
 import { drawWrittenGuide, scoreWrittenGuide } from './written-guide.ts';
 
+// Unrolled code keeps its values in locals, which is several times faster than indexing arrays. But the time that a
+// shader takes to compile grows faster than its length, so a program that comes out long is unrolled less.
+const UNROLL_EXTENTS = [48, 8, 1];
+const MOST_UNROLLED_OPERATIONS = 1_000;
+
 /** Translates a program, with its data, into the log weight of one sample. */
 export function compileModel(given: ModelSource): Model {
   const program = parseProgram(given.source);
-  const g = new Graph();
+  for (let attempt = 0; ; attempt++) {
+    const model = translateProgram(program, given, new Graph(UNROLL_EXTENTS[attempt]));
+    const operations = postOrder([model.wake.logWeight], isNoisy).filter(isNoisy).length;
+    if (operations <= MOST_UNROLLED_OPERATIONS || attempt === UNROLL_EXTENTS.length - 1) return model;
+  }
+}
+
+function translateProgram(program: Program, given: ModelSource, g: Graph): Model {
   const outline = new Outline(g, program, given);
   const { inputs, latents, dataScope } = outline;
   const noise = new NoiseSource(g);

@@ -31,9 +31,9 @@ export const le: Preset = {
       values: {
         priorLogits,
         slope: means.map((mean) => rounded(precision * mean)),
-        bias: means.map((mean, c) => rounded(priorLogits[c] - (precision * mean ** 2) / 2)),
+        intercept: means.map((mean, c) => rounded(priorLogits[c] - (precision * mean ** 2) / 2)),
       },
-      parameters: ['priorLogits', 'bias'],
+      parameters: ['priorLogits', 'intercept'],
       estimators: ['reinforce', 'rws', 'vimco', 'ovis', 'iwae-reinforce', 'sleep'],
       K: powersOfTwo(128),
       replicates: 1_000,

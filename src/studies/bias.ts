@@ -13,9 +13,9 @@ export const UNTESTED: BiasTest = { ...UNKNOWN, biased: null };
 
 function normOf(vector: MeanVector): Figure {
   if (!vector.hasIntervals) return UNKNOWN;
-  if (vector.floor === 0 && vector.squaredNorm === 0) return EXACTLY_ZERO;
+  if (vector.floor === 0 && vector.squaredNorm() === 0) return EXACTLY_ZERO;
   const interval = vector.normInterval();
-  return { value: interval[0] > 0 ? Math.sqrt(vector.squaredNorm) : null, interval };
+  return { value: interval[0] > 0 ? Math.sqrt(vector.squaredNorm()) : null, interval };
 }
 
 /** The norm of the difference between two means that come from the same samples. */
@@ -33,18 +33,16 @@ export function testBias(own: Pooled, reference: Pooled, K: number): BiasTest {
 export function cosine(mean: MeanVector, target: MeanVector): Figure {
   if (!normOf(mean).value || !normOf(target).value) return UNKNOWN;
   // By the law of cosines, so that no floor and no correlation between the two errors is left in the product.
-  const difference = mean.minus(target);
-  const lengths = Math.sqrt(mean.squaredNorm * target.squaredNorm);
-  const value = (mean.squaredNorm + target.squaredNorm - difference.squaredNorm) / (2 * lengths);
-  const turn = (from: MeanVector, to: MeanVector): Estimate =>
-    from.along(from.mean.map((own, n) => to.mean[n] / lengths - (value * own) / from.squaredNorm));
+  const [own, theirs, between] = [mean, target, mean.minus(target)].map((vector) => vector.squaredNorm());
+  const lengths = Math.sqrt(own * theirs);
+  const value = (own + theirs - between) / (2 * lengths);
+  const turn = (from: MeanVector, squared: number, to: MeanVector): [number, Estimate] => [
+    1,
+    from.along(from.mean.map((element, n) => to.mean[n] / lengths - (value * element) / squared)),
+  ];
   // Near 1 the first-order error vanishes, and the second-order one is of the size of the floors.
-  const secondOrder = mean === target ? 0 : (mean.floor / mean.squaredNorm + target.floor / target.squaredNorm) / 2;
-  const margin =
-    Estimate.of(value, [
-      [1, turn(mean, target)],
-      [1, turn(target, mean)],
-    ]).margin() + secondOrder;
+  const secondOrder = mean === target ? 0 : (mean.floor / own + target.floor / theirs) / 2;
+  const margin = Estimate.of(value, [turn(mean, own, target), turn(target, theirs, mean)]).margin() + secondOrder;
   return { value: clamp(value, -1, 1), interval: [clamp(value - margin, -1, 1), clamp(value + margin, -1, 1)] };
 }
 

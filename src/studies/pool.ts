@@ -26,7 +26,7 @@ export class MeanVector {
   }
 
   /** The squared norm without its floor. It is unbiased, and can be negative. */
-  get squaredNorm(): number {
+  squaredNorm(): number {
     return sum(this.mean.map((value) => value * value)) - this.floor;
   }
 

@@ -21,7 +21,7 @@ export function normSnr(signal: Pooled, noise: Pooled): Figure & { readonly log?
   const interval = signal.normInterval(0.95, ratio, 1 / deviation);
   if (interval[0] === 0) return { value: null, interval };
 
-  const { squaredNorm } = signal;
+  const squaredNorm = signal.squaredNorm();
   const value = Math.sqrt(squaredNorm) / deviation;
   const log = Estimate.of(Math.log(value), [
     [norm.value / squaredNorm, norm],
@@ -62,7 +62,7 @@ export function directionalSnr(signal: Pooled, noise: Pooled): Figure {
     sum(squares),
     squares.map((square) => square - sum(squares) / shares.length),
   );
-  const along = signal.squaredNorm + alongVariance.value;
+  const along = signal.squaredNorm() + alongVariance.value;
   const across = noise.totalVariance.value - alongVariance.value;
   if (signal.mean.length < 2 || !(across > 0 && along > 0)) return UNKNOWN;
   const value = Math.sqrt(along / across);

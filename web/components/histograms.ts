@@ -36,5 +36,5 @@ export function histograms(strips: readonly Strip[], { colour }: Pen, mark?: num
       <svg viewBox="0 0 100 1" preserveAspectRatio="none" role="img" aria-label=${description}><path d=${bars} fill="var(${colour})" />${line}</svg>
     </div>`;
   });
-  return html`<div class="histograms">${rows}<div class="ends"><span>${format(low)}</span><span>${format((low + high) / 2)}</span><span>${format(high)}</span></div></div>`;
+  return html`<div class="histograms">${rows}<div class="ends"><span>${format(low)}</span><span>${format(high)}</span></div></div>`;
 }

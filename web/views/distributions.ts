@@ -21,14 +21,14 @@ function stripsOrReason(
 
 export function logWeightNote(slice: Slice): string {
   const [weights, another] = slice.rowsOf(slice.summary?.weights);
-  return weights && !another ? `Pareto k̂ is ${formatParetoK(weights)}` : 'of single samples';
+  return weights && !another ? `Pareto k̂ is ${formatParetoK(weights)}` : 'of single samples, with their Pareto k̂';
 }
 
 export function logWeightHistograms(slice: Slice): TemplateResult {
   const weights = slice.rowsOf(slice.summary?.weights);
   const strips = slice.rowsOf(slice.summary?.logWeightHistograms).map((histogram, n) => {
-    const tail = weights[n].paretoK === null ? '' : `, k̂ ${weights[n].paretoK.toFixed(2)}`;
-    return { label: slice.againstK ? 'log w' : `${histogram.at}${tail}`, histogram };
+    const tail = weights[n].paretoK === null ? '' : ` (${weights[n].paretoK.toFixed(2)})`;
+    return { label: slice.againstK ? 'log w' : `${slice.xLabel} = ${histogram.at}${tail}`, histogram };
   });
   return stripsOrReason(slice, strips, pen(0));
 }

@@ -16,8 +16,8 @@ model {
 }
 guide parameters {
   vector[C] slope;
-  vector[C] bias;
+  vector[C] intercept;
 }
 guide {
-  z ~ categorical_logit(slope * x + bias);
+  z ~ categorical_logit(slope * x + intercept);
 }
