@@ -7,13 +7,13 @@ import {
   formatRange,
   formatSigned,
   SIDE_NAMES,
-  UNDEFINED,
 } from '../experiment/format.ts';
 import { figureOf, MEASURES, type MeasureId } from '../experiment/measures.ts';
 import type { Result } from '../experiment/result.ts';
 import { formatCount } from '../limits.ts';
 import { axisName } from '../studies/axis.ts';
 import {
+  type CurveRow,
   type GradientRow,
   type MeanRow,
   OBJECTIVES,
@@ -32,9 +32,13 @@ function cellOf(row: GradientRow, measure: MeasureId): string {
   return `${formatMeasured(figure)} ${(margin === undefined ? '' : `±${Math.ceil(100 * margin)}%`).padStart(4)}${mark}`;
 }
 
-function slopeCells(row: SlopeRow): string[] {
-  const margin = row.interval ? `±${((row.interval[1] - row.interval[0]) / 2).toFixed(3)}` : UNDEFINED;
-  return [formatSigned(row.slope), margin, formatRange(row), formatSigned(row.theory, 1)];
+/** One slope takes several lines. Along an axis, each takes one. */
+function slopeCells(rows: readonly SlopeRow[]): string[] {
+  const margin = ({ interval }: SlopeRow): string =>
+    interval ? `±${((interval[1] - interval[0]) / 2).toFixed(3)}` : '';
+  const [row] = rows;
+  if (row?.at !== undefined) return ['', ...rows.map((own) => `${formatSigned(own.slope)} ${margin(own)}`)];
+  return row ? ['', formatSigned(row.slope), margin(row), formatRange(row), formatSigned(row.theory, 1)] : [];
 }
 
 /** The tables that the command prints. Their rows are the values of K, at each value on the axis if there is one. */
@@ -50,28 +54,19 @@ class Report {
 
   gradientTable({ name, side }: ParameterRow, measure: MeasureId): string {
     const { slopes, gradients, experiment } = this.result;
-    const hasSlopes = measure === 'snr' && !experiment.axis && experiment.K.length > 1;
-    const byEstimator = new Map(
-      slopes.filter(({ parameter }) => parameter === name).map((slope) => [slope.estimator, slope]),
-    );
+    const hasSlopes = measure === 'snr' && experiment.K.length > 1;
+    const labels = new Set(slopes.map(({ estimator }) => estimator));
     // Most estimators share their θ gradient, and one column then serves them all.
     const columns = new Map<string, { labels: string[]; cells: string[] }>();
-    for (const [label, slope] of byEstimator) {
-      const rows = gradients.filter(({ parameter, estimator }) => parameter === name && estimator === label);
-      const cells = [
-        rows[0]?.target ?? '',
-        ...this.cells(rows, (row) => cellOf(row, measure)),
-        ...(hasSlopes ? ['', ...slopeCells(slope)] : []),
-      ];
+    for (const label of labels) {
+      const isOwn = ({ parameter, estimator }: CurveRow): boolean => parameter === name && estimator === label;
+      const rows = gradients.filter(isOwn);
+      const figures = this.cells(rows, (row) => cellOf(row, measure));
+      const cells = [rows[0]?.target ?? '', ...figures, ...(hasSlopes ? slopeCells(slopes.filter(isOwn)) : [])];
       const key = side === 'theta' ? cells.join() : label;
       if (rows.length > 0) columns.set(key, { labels: [...(columns.get(key)?.labels ?? []), label], cells });
     }
-    const headings = [
-      this.heading(),
-      'target',
-      ...this.labels(),
-      ...(hasSlopes ? ['', 'slope', '95%', 'over K', 'theory'] : []),
-    ];
+    const headings = [this.heading(), 'target', ...this.labels(), ...(hasSlopes ? this.slopeHeadings() : [])];
     const table = layOut(
       [headings, ...[...columns.values()].map(({ labels, cells }) => [labels.join(', '), ...cells])],
       this.width,
@@ -106,6 +101,11 @@ class Report {
   private heading(): string {
     const { axis } = this.result.experiment;
     return axis ? `${axisName(axis)}, K` : 'K';
+  }
+
+  private slopeHeadings(): string[] {
+    const { experiment, weights } = this.result;
+    return ['', ...(experiment.axis ? weights.map(({ at }) => `${at}, slope`) : ['slope', '95%', 'over K', 'theory'])];
   }
 
   private labels(): string[] {

@@ -69,6 +69,7 @@ try {
   // Each gets enough replicates for a run of a second or more, so that fixed costs do not decide its rate.
   for (const [name, replicates] of Object.entries({
     'lab, WebGPU': 32_768,
+    'lab, WebGPU, DReG typed': 32_768,
     'lab, CPU': 4_096,
     'jax-js, WebGPU': 2_048,
     'jax-js, Wasm': 4_096,

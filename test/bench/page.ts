@@ -6,9 +6,10 @@ const source = `
   data { int D; vector[D] mu; vector[D] x; }
   parameters { vector[D] z; }
   model { z ~ normal(mu, 1); x ~ normal(z, 1); }`;
-const estimators = ['reinforce', 'reparam', 'iwae', 'stl', 'dreg', 'rws'];
+const IDS = ['reinforce', 'reparam', 'iwae', 'stl', 'dreg', 'rws'];
 
-async function prepareLab({ mu, x, mean, logStd, K, replicates }, device) {
+async function prepareLab({ mu, x, mean, logStd, K, replicates }, device, dreg = 'dreg') {
+  const estimators = IDS.map((id) => (id === 'dreg' ? dreg : id));
   const experiment = {
     model: { source },
     data: { D: mu.length, mu, x },
@@ -21,7 +22,7 @@ async function prepareLab({ mu, x, mean, logStd, K, replicates }, device) {
   const timed = async () => {
     const { gradients, timing } = await run(experiment, { device });
     const table = (field) =>
-      estimators.map((id) => gradients.filter((row) => row.estimator === id).flatMap((row) => row[field]));
+      IDS.map((id) => gradients.filter((row) => row.estimator === id).flatMap((row) => row[field]));
     return { seconds: timing.seconds, mean: table('mean'), variance: table('variance') };
   };
   const { adapter, software } = first.environment;
@@ -31,13 +32,17 @@ async function prepareLab({ mu, x, mean, logStd, K, replicates }, device) {
   };
 }
 
+async function gpu() {
+  const device = await requestDevice(navigator.gpu);
+  if (!device) throw new Error('The browser has no WebGPU adapter.');
+  return device;
+}
+
 const prepared = {};
 const PREPARE = {
-  'lab, WebGPU': async (job) => {
-    const device = await requestDevice(navigator.gpu);
-    if (!device) throw new Error('The browser has no WebGPU adapter.');
-    return prepareLab(job, device);
-  },
+  'lab, WebGPU': async (job) => prepareLab(job, await gpu()),
+  'lab, WebGPU, DReG typed': async (job) =>
+    prepareLab(job, await gpu(), { id: 'custom', label: 'dreg', path: 'w * w' }),
   'lab, CPU': (job) => prepareLab(job),
   'jax-js, WebGPU': (job) => tune(job, 'webgpu'),
   'jax-js, Wasm': (job) => tune(job, 'wasm'),

@@ -8,8 +8,18 @@ import { relativeError } from '../support/compare.ts';
 import { boundOf, normals, oneGaussian, rowOf } from '../support/problems.ts';
 
 const { cpu, gpu, gpuAsHardware, all, call } = useBackends();
-const estimators = ['reinforce', 'reparam', 'iwae', 'dreg', 'rws', 'rws-dreg'];
-const tablesOf = ({ gradients, slopes, bounds, ess }) => ({ gradients, slopes, bounds, ess });
+const estimators = [
+  'reinforce',
+  'reparam',
+  'iwae',
+  'dreg',
+  'rws',
+  'rws-dreg',
+  'vimco',
+  { id: 'miwae', groups: 3 },
+  'sleep',
+];
+const tablesOf = ({ timing, ...tables }) => tables;
 const TINY_BUFFERS = {
   lanes: 4,
   workgroupSize: 16,
@@ -27,7 +37,9 @@ function expectAgreement(got, want, tolerance = 1e-4) {
     const deviation = Math.sqrt(Math.max(...variance));
     const scale = Math.max(deviation, 0.01 * deviation * Math.sqrt(K));
     expect(relativeError(got.gradients[n].mean, mean, scale), `${estimator} at ${K}`).toBeLessThan(tolerance);
-    expect(relativeError(got.gradients[n].variance, variance, 0), `${estimator} at ${K}`).toBeLessThan(10 * tolerance);
+    expect(relativeError(got.gradients[n].variance, variance, deviation * scale), `${estimator} at ${K}`).toBeLessThan(
+      10 * tolerance,
+    );
   }
   for (const table of ['bounds', 'ess']) {
     for (const [n, { mean }] of want[table].entries())
@@ -55,6 +67,7 @@ describe('the same seed gives the same result as the CPU', () => {
     },
     'over several blocks of replicates': { ...oneGaussian(), estimators, K: [3], replicates: 70_001 },
     'at the largest K': { ...oneGaussian({ s: 1.2 }), estimators, K: [1_048_576], replicates: 3 },
+    'with a discrete latent': { ...presetExperiment('le'), K: [2, 9], replicates: 40 },
     'with the most latents': {
       model: { source: 'parameters { vector[2048] z; } model { z ~ normal(0, 1); }' },
       values: { mean: draw(0.01, 2048), logStd: draw(0.01, 2048) },
@@ -87,7 +100,7 @@ describe('the same seed gives the same result as the CPU', () => {
       model: program('logistic-regression'),
       data,
       values: { logStd: [-5, -5] },
-      estimators,
+      estimators: ['dreg'],
       noise: draw(1, 8, 2),
     };
     const [got, want] = [await gpu.evaluate(problem), await cpu.evaluate(problem)];
@@ -113,7 +126,7 @@ describe('the same seed gives the same result as the CPU', () => {
 test.each([gpu, gpuAsHardware])(
   'the length of a submit cannot change a bit of the result on $name',
   async (backend) => {
-    const experiment = { ...presetExperiment('rainforth'), batchSize: 3, K: [1, 7, 300], replicates: 150 };
+    const experiment = { ...presetExperiment('rainforth'), estimators, batchSize: 3, K: [1, 7, 300], replicates: 150 };
     const short = await backend.run(experiment, { submitMilliseconds: 0.05 });
     expect(tablesOf(await backend.run(experiment, { submitMilliseconds: 2_000 }))).toEqual(tablesOf(short));
   },

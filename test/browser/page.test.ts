@@ -1,7 +1,7 @@
 import { launch } from 'puppeteer-core';
 import { describe, expect, test } from 'vitest';
 import { findChrome } from '../../src/cli/chrome.ts';
-import { formatFigure, formatSnr } from '../../src/experiment/format.ts';
+import { formatFigure } from '../../src/experiment/format.ts';
 import { createLink, parseExperiment, presetExperiment } from '../../src/index.ts';
 import { command } from '../support/command.ts';
 import { usePage } from '../support/page.ts';
@@ -57,7 +57,7 @@ describe('with WebGPU', () => {
     const { gradients } = JSON.parse((await command(['run', link, '--backend', 'webgpu', '--json'])).stdout);
     const printed = gradients
       .filter(({ parameter }) => parameter === 'b')
-      .map((row) => [formatSnr(row), formatFigure(row.totalVariance)]);
+      .map((row) => [formatFigure(row.snr), formatFigure(row.totalVariance)]);
     expect(printed).toEqual(shown[0].map((cells) => [cells[2], cells[4]]));
   });
 
@@ -105,9 +105,13 @@ describe('with WebGPU', () => {
     await tab.until('ready');
     await tab.page.click('.action');
     const widthAfter = async (replicates) => {
-      await tab.page.waitForFunction((least) => document.querySelector('progress').value >= least, {}, replicates);
+      await tab.page.waitForFunction(
+        (least) => 1e8 * document.querySelector('progress').value >= least,
+        {},
+        replicates,
+      );
       const [low, high] = (await tab.cells('figures'))[0][5].split(' to ').map(Number);
-      return { width: high / low, replicates: await tab.page.$eval('progress', ({ value }) => value) };
+      return { width: high / low, replicates: await tab.page.$eval('progress', ({ value }) => 1e8 * value) };
     };
     const early = await widthAfter(8);
     expect((await widthAfter(8 * early.replicates)).width).toBeLessThan(early.width);
@@ -125,6 +129,52 @@ describe('with WebGPU', () => {
     await tab.until('finished');
     expect((await tab.cells('slopes'))[0][0]).toBe(label);
     expect(await tab.page.$('img')).toBeNull();
+  });
+
+  test('a typed estimator runs like a built-in one, is tested for bias, and travels in the link', async () => {
+    const tab = await open(
+      await fragmentOf({ ...presetExperiment('tucker'), estimators: ['stl'], K: [4, 16], replicates: 500 }),
+    );
+    await tab.until('finished');
+    await tab.page.click('.add');
+    await tab.until('finished');
+    expect((await tab.cells('slopes')).map((cells) => cells[2])).toEqual(['biased at K = 4 to 16', 'none found']);
+    await tab.type('path', 'sqrt(ww)');
+    await tab.until('failed');
+    expect(await tab.text('.problem')).toContain('The path formula of "Mine 1", column 6');
+    await tab.type('path', 'softmax(logW)');
+    await tab.until('finished');
+    const rows = await tab.cells('figures');
+    expect(rows.slice(2).map((cells) => cells.slice(1))).toEqual(rows.slice(0, 2).map((cells) => cells.slice(1)));
+
+    const second = await open(await tab.copyLink());
+    await second.until('reported');
+    expect(await second.page.$eval('[name="path"]', ({ value }) => value)).toBe('softmax(logW)');
+    expect(await second.cells('figures')).toEqual(rows);
+    expect(await second.text('.histograms')).toContain('Rerun');
+  });
+
+  test('an axis can be added, and cut either way', async () => {
+    const tab = await open(
+      await fragmentOf({ ...presetExperiment('tucker'), estimators: ['dreg-alpha'], K: [2, 8], replicates: 200 }),
+    );
+    await tab.until('finished');
+    await tab.page.select('[name="axis"]', 'option alpha');
+    await tab.until('finished');
+    const along = await tab.cells('figures');
+    expect(along.map((cells) => cells[1])).toEqual(['0', '0.25', '0.5', '0.75', '1']);
+    expect(await tab.page.$$eval('.strip', (strips) => strips.length)).toBe(10);
+    await tab.page.click('button[value="K"]');
+    await tab.page.select('[name="fixed"]', '0.25');
+    expect((await tab.cells('figures'))[1]).toEqual(along[1].with(1, '8'));
+  });
+
+  test('estimators that do not apply are disabled, with the reason', async () => {
+    const tab = await open(await fragmentOf({ ...presetExperiment('le'), replicates: 32 }));
+    await tab.until('finished');
+    const isDisabled = (id) => tab.page.$eval(`input[value="${id}"]`, ({ disabled }) => disabled);
+    expect([await isDisabled('dreg'), await isDisabled('reinforce-loo')]).toEqual([true, false]);
+    expect(await tab.text('.reason')).toContain('"z" is discrete');
   });
 
   test('a damaged link or a faulty program gets a message', async () => {

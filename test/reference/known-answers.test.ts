@@ -19,6 +19,9 @@ function expectVariance({ totalVariance, totalVarianceInterval: [low, high] }, e
 describe.each([cpu, gpu])('$name', (backend) => {
   describe('two samples of a scalar Gaussian', () => {
     const MOMENTS = [
+      ['iwae-reinforce', 0.385846, 14.02308],
+      ['vimco', 0.385846, 1.515908],
+      ['ovis', 0.385846, 1.085499],
       ['iwae', 0.385846, 1.761017],
       ['dreg', 0.385846, 0.219531],
       ['stl', 0.692923, 0.440254],
@@ -55,6 +58,26 @@ describe.each([cpu, gpu])('$name', (backend) => {
     expectBound(boundOf(result, 'iwae'), -1.653474);
     expect(zScore(rowOf(result, 'iwae', 'm'), replicates, 0.385846)).toBeLessThan(4);
     expectVariance(rowOf(result, 'iwae', 'm'), 1.761017 / 2);
+  });
+
+  test('a leave-one-out baseline leaves its own sample out', async () => {
+    const result = await backend.run({ ...oneGaussian(), estimators: ['reinforce-loo'], K: [2], replicates });
+    expect(zScore(rowOf(result, 'reinforce-loo', 'm'), replicates, 1)).toBeLessThan(4);
+  });
+
+  test('ten probabilities of 0.1 and a uniform just under 1 pick the last class', async () => {
+    const source = `
+      parameters { int<lower=1, upper=10> z; }
+      model { z ~ categorical(rep_vector(0.1, 10)); }
+      guide parameters { vector[10] logits; }
+      guide { z ~ categorical_logit(logits); }`;
+    const { gradients } = await backend.evaluate({
+      model: { source },
+      estimators: ['sleep'],
+      classes: [1],
+      sleepNoise: [[1 - 2 ** -53]],
+    });
+    expect(gradients.sleep.logits.findIndex((score) => score > 0)).toBe(9);
   });
 
   test('STL is noisier than the reparameterised gradient when the guide is too narrow', async () => {

@@ -52,12 +52,13 @@ const { all } = useBackends();
 describe.each(PROGRAMS)('$name', (program) => {
   const noise = normals(3)(1, K, program.draws);
   const { logW, gradients } = expectedOf(program, noise);
-  const { source, data, theta, phi } = program;
+  const { source, data, guide, theta, phi } = program;
 
   test.each(all)('on $name', async (backend) => {
     const got = await backend.evaluate({
       model: { source },
       data,
+      guide,
       values: { ...theta, ...phi },
       estimators: Object.keys(gradients),
       noise,

@@ -153,9 +153,116 @@ const arithmetic = {
   },
 };
 
+/** log N(y; mean, L Lᵀ), by forward substitution. */
+function multiNormal(y, mean, L) {
+  const solved = [];
+  for (const [i, row] of L.entries()) solved.push((y[i] - mean[i] - dot(solved, row)) / row[i]);
+  return sum(solved.map((value, i) => normal(value, 0, 1) - log(L[i][i])));
+}
+
+function fullRank(D) {
+  const factor = ({ lower, logDiag }) =>
+    range(D).map((i) => [...range(i).map((j) => lower[(i * (i - 1)) / 2 + j]), exp(logDiag[i])]);
+  return {
+    name: `a full-rank guide over ${D} latents`,
+    source:
+      'data { int D; } parameters { real<lower=0> s; vector[D - 1] u; } model { s ~ exponential(1); u ~ normal(0, s); }',
+    guide: 'full-rank',
+    data: { D },
+    draws: D,
+    theta: {},
+    phi: {
+      mean: draw(0.2, D),
+      lower: draw(0.3 / sqrt(D), (D * (D - 1)) / 2),
+      logDiag: draw(0.2, D).map((value) => value - 0.7),
+    },
+    sample: (noise, phi) => factor(phi).map((row, i) => phi.mean[i] + dot(row, noise)),
+    logQ: (z, phi) => multiNormal(z, phi.mean, factor(phi)),
+    logP: ([first, ...u]) => first - exp(first) + sum(u.map((value) => normal(value, 0, exp(first)))),
+  };
+}
+
+const cholesky = {
+  name: 'Cholesky factors that depend on a latent',
+  source: `
+    model parameters { matrix[3, 3] P; }
+    parameters { real t; vector[3] z; }
+    model { t ~ normal(0, 1); z ~ multi_normal_cholesky(softmax(z * 0 + t), exp(t) * P); target += log_sum_exp(z) + log_softmax(z)[2]; }
+    guide parameters { real a; vector[3] m; matrix[3, 3] L; }
+    guide { t ~ normal(a, 0.3); z ~ multi_normal_cholesky(m * t, L + diag_matrix(rep_vector(square(t), 3))); }`,
+  data: {},
+  draws: 4,
+  theta: {
+    P: [
+      [1, 9, 9],
+      [0.4, 0.8, 9],
+      [-0.3, 0.5, 1.2],
+    ],
+  },
+  phi: {
+    a: 0.4,
+    m: [0.1, -0.5, 0.9],
+    L: [
+      [0.7, 9, 9],
+      [-0.2, 0.9, 9],
+      [0.6, 0.1, 0.5],
+    ],
+  },
+  factor: (t, L) => L.map((row, i) => [...row.slice(0, i), row[i] + t * t]),
+  sample([first, ...rest], { a, m, L }) {
+    const t = a + 0.3 * first;
+    return [t, ...cholesky.factor(t, L).map((row, i) => m[i] * t + dot(row, rest))];
+  },
+  logQ: ([t, ...z], { a, m, L }) =>
+    normal(t, a, 0.3) +
+    multiNormal(
+      z,
+      m.map((value) => value * t),
+      cholesky.factor(t, L),
+    ),
+  logP: ([t, ...z], { P }) =>
+    normal(t, 0, 1) +
+    multiNormal(
+      z,
+      [1 / 3, 1 / 3, 1 / 3],
+      P.map((row) => row.map((value) => exp(t) * value)),
+    ) +
+    z[1],
+};
+
+const chain = {
+  name: 'a guide that draws a sequence row by row',
+  source: `
+    parameters { array[4] vector[2] z; }
+    model { for (t in 1:4) z[t] ~ normal(t, 2); }
+    guide parameters { matrix[2, 2] A; }
+    guide { for (d in 1:2) z[1, d] ~ std_normal(); for (t in 2:4) z[t] ~ normal(A * z[t - 1], 0.8); }`,
+  data: {},
+  draws: 8,
+  theta: {},
+  phi: { A: draw(0.6, 2, 2) },
+  sample(noise, { A }) {
+    const z = [noise.slice(0, 2)];
+    for (const t of [1, 2, 3]) z.push(A.map((row, d) => dot(row, z[t - 1]) + 0.8 * noise[2 * t + d]));
+    return z;
+  },
+  logQ: (z, { A }) =>
+    sum(
+      z.flatMap((row, t) =>
+        row.map((value, d) => (t === 0 ? normal(value, 0, 1) : normal(value, dot(A[d], z[t - 1]), 0.8))),
+      ),
+    ),
+  logP: (z) => sum(z.flatMap((row, t) => row.map((value) => normal(value, t + 1, 2)))),
+};
+
 // Sizes fall on both sides of where loops are unrolled and where arrays leave private memory.
 export const PROGRAMS = [
   layered,
+  chain,
+  cholesky,
+  fullRank(2),
+  fullRank(7),
+  fullRank(21),
   bounded,
   arithmetic,
   hierarchical(3, 11),

@@ -38,7 +38,7 @@ describe('an experiment', () => {
   test('that measures too much is refused at once', async () => {
     const { model } = presetExperiment('rainforth');
     await expect(run({ model, data: { D: 1000, x: new Array(1000).fill(0) } })).rejects.toThrow(
-      /the limit is 2,000,000. List fewer "parameters"/,
+      /the limit of 2,000,000 values.*List fewer "parameters"/,
     );
   });
 
@@ -123,9 +123,17 @@ test('released presets never change', () => {
   ];
   expect(Object.fromEntries(PRESETS.map(fingerprint))).toMatchInlineSnapshot(`
     {
-      "eight-schools": "079043f63e017dea",
-      "penguins": "bd7e0a10c698ac55",
-      "rainforth": "737079abcadd150b",
+      "daudel": "51638b212f2b184f",
+      "eight-schools": "b114044d85b57666",
+      "le": "6628586b5b3ba243",
+      "lievin": "285d5833646e8866",
+      "penguins": "12462809daac4f60",
+      "penguins-full-rank": "0923c67e5b329947",
+      "rainforth": "6e03a838f6e61199",
+      "rainforth-distance": "723ab14fc12df0d6",
+      "rainforth-groups": "dbcc13ec9caaa25d",
+      "tucker": "925167c7d2ca0416",
+      "tucker-alpha": "143340449b6fa83c",
     }
   `);
 });
