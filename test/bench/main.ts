@@ -2,6 +2,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import { createInterface } from 'node:readline';
+import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { sum } from '../../src/math/arrays.ts';
 import { Random } from '../../src/math/random.ts';
@@ -10,7 +11,7 @@ import { ensureChrome } from '../support/setup.ts';
 
 const D = 20;
 const K = 256;
-const ROUNDS = 5;
+const ROUNDS = 7;
 
 function gaussianJob(replicates) {
   const random = new Random(1, 0).seek(0);
@@ -82,6 +83,8 @@ try {
 
   for (let round = 0; round < ROUNDS; round++) {
     for (const contender of contenders) {
+      // Worker threads spin for a while after a run, which would slow whoever comes next.
+      await setTimeout(500);
       contender.last = await contender.run();
       contender.rates = [...(contender.rates ?? []), (contender.replicates * K) / contender.last.seconds / 1e6].sort(
         (a, b) => a - b,
