@@ -25,3 +25,6 @@ export function lookUp<Entry>(table: Readonly<Record<string, Entry>>, name: stri
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The input is sound, but past what a GPU can take. The CPU backend can still run it. */
+export class DeviceLimitError extends InputError {}

@@ -16,6 +16,8 @@ export const LIMITS = {
   sleepDraws: 65_536,
   formulaLength: 1_000,
   axisValues: 32,
+  /** Statements in the code for one sample. A shader compiler can take minutes over a few times this many. */
+  shaderStatements: 8_000,
   /** Distinct operations in a compiled program, after unrolling and differentiation. */
   operations: 500_000,
   /** Operations that one sample, or the noise-free part of one example, runs with every loop counted. */

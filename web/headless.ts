@@ -2,11 +2,11 @@
 
 import type { BridgeWindow, Methods, Outcome } from '../src/cli/bridge.ts';
 import { failureOf, findingsOf } from '../src/experiment/remote.ts';
-import { evaluate, type Result, requestDevice, run } from '../src/index.ts';
+import { type BackendOptions, evaluate, type Result, requestDevice, run } from '../src/index.ts';
 
 declare const window: BridgeWindow;
 
-let device: GPUDevice | undefined;
+let options: BackendOptions = {};
 const pieces: string[] = [];
 
 async function outcomeOf(method: keyof Methods): Promise<Outcome<Methods[keyof Methods]>> {
@@ -15,7 +15,7 @@ async function outcomeOf(method: keyof Methods): Promise<Outcome<Methods[keyof M
     const input = JSON.parse(pieces.splice(0).join(''));
     return {
       value:
-        method === 'run' ? findingsOf(await run(input, { device, onSnapshot })) : await evaluate(input, { device }),
+        method === 'run' ? findingsOf(await run(input, { ...options, onSnapshot })) : await evaluate(input, options),
     };
   } catch (error) {
     return { failure: failureOf(error) };
@@ -23,9 +23,9 @@ async function outcomeOf(method: keyof Methods): Promise<Outcome<Methods[keyof M
 }
 
 window.bridge = {
-  connect: async () => {
-    device = await requestDevice(navigator.gpu);
-    return device !== undefined;
+  connect: async (fallBack) => {
+    options = { device: await requestDevice(navigator.gpu), fallBack };
+    return options.device !== undefined;
   },
   receive: (piece) => void pieces.push(piece),
   call: async (method) => JSON.stringify(await outcomeOf(method)),

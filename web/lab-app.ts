@@ -56,7 +56,7 @@ export class LabApp extends LightElement {
       status === 'running'
         ? html`<button class="action" @click=${() => session.stop()}>Stop</button>`
         : html`<button class="action primary" @click=${() => session.run()}>${summary ? 'Rerun' : 'Run'}</button>`;
-    const isFallback = summary?.environment.backend === 'cpu' && status !== 'reported';
+    const isFallback = summary && session.lacksWebGpu && status !== 'reported';
     return html`<div class="progress">
       ${button}
       <progress aria-label="Progress" value=${session.progress}></progress>

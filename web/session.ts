@@ -34,6 +34,7 @@ export class Session {
   unavailable: readonly Unavailable[] = [];
   seconds?: number;
   problem?: string;
+  lacksWebGpu = false;
   /** Set when a reported result has been rerun. */
   reproduced?: boolean;
   private reported?: Summary;
@@ -129,6 +130,7 @@ export class Session {
       return;
     }
     const summary = reply.findings;
+    this.lacksWebGpu = !reply.hasDevice;
     const { progress, unavailable } = summary;
     const isFinal = progress === 1;
     // A new array would make the controls render, and lose what is being typed in them.

@@ -10,8 +10,8 @@ export type Outcome<Value> = { readonly value: Value } | { readonly failure: Fai
 
 /** What web/headless.ts offers to the command. Everything crosses as JSON text, which puppeteer copies fastest. */
 export interface Bridge {
-  /** Whether there is a WebGPU device. */
-  connect(): Promise<boolean>;
+  /** Whether there is a WebGPU device. With `fallBack`, work that is too large for it will move to the CPU. */
+  connect(fallBack: boolean): Promise<boolean>;
   /** Adds to the input of the next call. One DevTools message cannot hold a large data set. */
   receive(piece: string): void;
   /** Resolves to an `Outcome`. */

@@ -33,7 +33,7 @@ async function call<Method extends keyof Methods>(
 }
 
 /** Reaches WebGPU through the built site's headless page. Fails if there is no browser or no adapter. */
-export async function openBrowserRunner(): Promise<Runner> {
+export async function openBrowserRunner(fallBack: boolean): Promise<Runner> {
   const { server, url } = await serveSite(0);
   let browser: Browser | undefined;
   const close = async (): Promise<void> => {
@@ -48,7 +48,7 @@ export async function openBrowserRunner(): Promise<Runner> {
     let onFindings = (_: string): void => {};
     await page.exposeFunction('reportSnapshot', (findings: string) => onFindings(findings));
     await page.goto(`${url}headless.html`);
-    const connecting = page.evaluate(() => window.bridge.connect());
+    const connecting = page.evaluate((mayFallBack) => window.bridge.connect(mayFallBack), fallBack);
     const isConnected = await Promise.race([
       connecting,
       rejectOnAbort(AbortSignal.timeout(ADAPTER_MILLISECONDS)).catch(() => false),

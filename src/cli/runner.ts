@@ -20,7 +20,7 @@ async function openRunner(choice: BackendChoice): Promise<Runner> {
   if (choice === 'cpu') return IN_PROCESS;
   try {
     // Loading puppeteer takes longer than many whole commands.
-    return await (await import('./browser-runner.ts')).openBrowserRunner();
+    return await (await import('./browser-runner.ts')).openBrowserRunner(choice === 'auto');
   } catch (error) {
     if (choice === 'webgpu') throw error;
     console.error(`${messageOf(error).split('\n')[0]} Running on the CPU instead.`);

@@ -35,23 +35,27 @@ function helperFor({ record, options }: Estimator, helper: Helper): Estimator {
 
 /** Works out which estimators a model allows. */
 export class Lineup {
-  /** Samples from the model, if the program says how to draw them. */
-  readonly sleep?: Draw;
-  private readonly sleepProblem?: string;
+  private sleepOutcome?: { readonly draw?: Draw; readonly problem?: string };
 
-  constructor(private readonly model: Model) {
+  constructor(private readonly model: Model) {}
+
+  /** Samples from the model, or why the program does not allow them. They are compiled only when first asked for. */
+  get sleep(): { readonly draw?: Draw; readonly problem?: string } {
     try {
-      this.sleep = model.sleep();
+      this.sleepOutcome ??= { draw: this.model.sleep() };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      this.sleepProblem = error.message;
+      this.sleepOutcome = { problem: error.message };
     }
+    return this.sleepOutcome;
   }
 
   reasonAgainst({ path, sleeps }: EstimatorRecord): string | undefined {
     const { discreteLatent } = this.model;
     if (path && discreteLatent) return `A path term needs continuous latents, and "${discreteLatent}" is discrete.`;
-    return sleeps && !this.sleep ? `The lab cannot draw samples from this model. ${this.sleepProblem}` : undefined;
+    return sleeps && this.sleep.problem
+      ? `The lab cannot draw samples from this model. ${this.sleep.problem}`
+      : undefined;
   }
 
   /** The estimators of the catalogue that do not apply, by id, then those of `chosen` under other labels. */

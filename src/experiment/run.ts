@@ -1,6 +1,7 @@
 import { version } from '../../package.json';
 import { CpuBackend } from '../cpu/backend.ts';
 import type { Backend } from '../engine/backend.ts';
+import { DeviceLimitError } from '../errors.ts';
 import { WebGpuBackend, type WebGpuOptions } from '../gpu/backend.ts';
 import { type Evaluation, evaluateNoise } from '../studies/evaluate.ts';
 import { SnrStudy } from '../studies/snr.ts';
@@ -16,6 +17,8 @@ import {
 export interface BackendOptions extends WebGpuOptions {
   /** Without one, the work runs in f64 on the calling thread. */
   readonly device?: GPUDevice;
+  /** Whether work that is too large for the device moves to the CPU, and does not fail. */
+  readonly fallBack?: boolean;
 }
 
 export interface RunOptions extends BackendOptions {
@@ -29,16 +32,36 @@ const SNAPSHOT_MILLISECONDS = 250;
 /** Snapshots of a very wide result are spaced out, so that they take at most this share of the time. */
 const SNAPSHOT_SHARE = 0.1;
 
-function backendFor({ device, ...options }: BackendOptions): Backend {
-  return device ? new WebGpuBackend(device, options) : new CpuBackend();
+/** Does `work` on the device's backend, or on the CPU's with the reason why. */
+async function onBackend<Found>(
+  { device, fallBack, ...options }: BackendOptions,
+  work: (backend: Backend, notes: string[]) => Promise<Found>,
+): Promise<Found> {
+  if (!device) return work(new CpuBackend(), []);
+  try {
+    return await work(new WebGpuBackend(device, options), []);
+  } catch (error) {
+    if (!(error instanceof DeviceLimitError)) throw error;
+    if (!fallBack) throw new DeviceLimitError(`${error.message} The CPU backend can run it.`);
+    return work(new CpuBackend(), [`${error.message} It ran on the CPU instead.`]);
+  }
 }
 
 /** Runs an experiment. The page, the command and the library all come through here. */
-export async function run(input: ExperimentInput, options: RunOptions = {}): Promise<Result> {
+export function run(input: ExperimentInput, options: RunOptions = {}): Promise<Result> {
+  return onBackend(options, (backend, notes) => runOn(backend, notes, input, options));
+}
+
+async function runOn(
+  backend: Backend,
+  notes: readonly string[],
+  input: ExperimentInput,
+  options: RunOptions,
+): Promise<Result> {
   const started = performance.now();
   const experiment = parseExperiment(input);
   const study = new SnrStudy(modelSourceOf(experiment), experiment);
-  const backend = backendFor(options);
+
   const environment = { backend: backend.name, adapter: backend.adapter, software: backend.software, version };
   const batch = experiment.batchSize === undefined ? undefined : study.batch.map((example) => example + 1);
 
@@ -59,6 +82,7 @@ export async function run(input: ExperimentInput, options: RunOptions = {}): Pro
       progress,
       ...(batch && { batch }),
       ...found,
+      warnings: [...notes, ...found.warnings],
     };
     if (isFinal) return result;
     options.onSnapshot?.(result);
@@ -70,5 +94,8 @@ export async function run(input: ExperimentInput, options: RunOptions = {}): Pro
 /** Each estimator's gradient for given noise. */
 export async function evaluate(input: EvaluationInput, options: BackendOptions = {}): Promise<Evaluation> {
   const evaluationCase = parseEvaluationCase(input);
-  return evaluateNoise(modelSourceOf(evaluationCase), evaluationCase, backendFor(options));
+  return onBackend(options, async (backend, warnings) => ({
+    ...(await evaluateNoise(modelSourceOf(evaluationCase), evaluationCase, backend)),
+    ...(warnings.length > 0 && { warnings }),
+  }));
 }

@@ -24,10 +24,12 @@ import gather from '../../shaders/replay/gather.wgsl?raw';
 import statistics from '../../shaders/replay/statistics.wgsl?raw';
 import type { Job, Pass } from '../engine/job.ts';
 import type { Combinations } from '../engine/layout.ts';
+import { DeviceLimitError } from '../errors.ts';
 import type { Role } from '../estimators/record.ts';
 import type { Replay } from '../estimators/replay.ts';
 import { isNoisy } from '../ir/node.ts';
 import { definedNodes } from '../ir/schedule.ts';
+import { formatCount, LIMITS } from '../limits.ts';
 import { generateFormulas } from './generate-replay.ts';
 import { generatePullBack, generateSizes, generateSums, generateWeigh } from './generate-sampler.ts';
 import type { Profile } from './profile.ts';
@@ -52,9 +54,15 @@ export function buffersOf({ kind }: Pass): { prepared: string; given: string } {
     : { prepared: 'prepared', given: 'given' };
 }
 
+/** Each lane is another copy of the code for the driver to compile. */
+const MOST_STATEMENTS_IN_LANES = 1_500;
+
 /** Lanes share their integers, so a sample that has integers of its own takes a thread to itself. */
 export function lanesFor({ sampler }: Pass, profile: Profile): number {
-  return definedNodes(sampler.weigh).some((node) => node.integer && isNoisy(node)) ? 1 : profile.lanes;
+  const nodes = definedNodes(sampler.weigh);
+  return nodes.length > MOST_STATEMENTS_IN_LANES || nodes.some((node) => node.integer && isNoisy(node))
+    ? 1
+    : profile.lanes;
 }
 
 function assemble(label: string, profile: Profile, parts: readonly string[], lanes = 1, scratch = 0): KernelSource {
@@ -68,6 +76,11 @@ function assemble(label: string, profile: Profile, parts: readonly string[], lan
 }
 
 export function sampleKernel(job: Job, pass: Pass, profile: Profile): KernelSource {
+  if (definedNodes(pass.sampler.weigh).length > LIMITS.shaderStatements) {
+    throw new DeviceLimitError(
+      `This program compiles to more than the limit of ${formatCount(LIMITS.shaderStatements)} statements for a shader.`,
+    );
+  }
   const { code, scratch } = generateWeigh(pass, profile.heldValues);
   const switches = constants({ IS_FIRST_PASS: pass === job.passes[0], HAS_REPLAY: job.replay !== undefined });
   const noise = [random, 'rows' in pass.noise ? givenNoise : seededNoise, draws];

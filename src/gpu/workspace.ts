@@ -1,4 +1,4 @@
-import { InputError } from '../errors.ts';
+import { DeviceLimitError } from '../errors.ts';
 import { formatCount } from '../limits.ts';
 import { checked } from './pipelines.ts';
 
@@ -19,9 +19,8 @@ export class Workspace {
         // A binding must hold at least one element of any array type.
         const size = (typeof spec === 'number' ? spec : spec.byteLength) || 32;
         if (size > largest) {
-          throw new InputError(
-            `This experiment needs a buffer of ${formatCount(size)} bytes, and the device allows ${formatCount(largest)}. ` +
-              'Use less data, or the CPU backend.',
+          throw new DeviceLimitError(
+            `This experiment needs a buffer of ${formatCount(size)} bytes, and the device allows ${formatCount(largest)}.`,
           );
         }
         const buffer = device.createBuffer({

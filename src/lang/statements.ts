@@ -1,4 +1,3 @@
-import type { Operand } from '../ir/graph.ts';
 import type { Node } from '../ir/node.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { product, range } from '../math/arrays.ts';
@@ -6,7 +5,7 @@ import { Distribution } from './distribution.ts';
 import { translate } from './expressions.ts';
 import { sizeFrom } from './functions.ts';
 import type { Scope } from './scope.ts';
-import { type Declaration, type Place, ProgramError, type Statement, type Tilde } from './syntax.ts';
+import { type Declaration, type Loop, type Place, ProgramError, type Statement, type Tilde } from './syntax.ts';
 import { describeType, isScalar, materialise, sameShape, scalar, type Type, type Value } from './value.ts';
 
 /** What the statements that add to a density mean in the block being translated. */
@@ -15,8 +14,8 @@ export interface BlockRules {
   /** The log density that a `~` adds. A block without this rule has no `~`. */
   readonly tilde?: (statement: Tilde, scope: Scope) => Node;
   readonly allowsTarget?: boolean;
-  /** Whether loops are written out, as they must be when an iteration draws what the next one reads. */
-  readonly unrolls?: boolean;
+  /** Translates a loop in its own way, or gives nothing to have it summed over. */
+  readonly loop?: (loop: Loop, scope: Scope) => Node | undefined;
 }
 
 export function declaredType({ element, sizes, name, place }: Declaration, scope: Scope): Type {
@@ -115,33 +114,41 @@ function translateStatement(statement: Statement, scope: Scope, rules: BlockRule
     case 'block':
       return translateBlock(statement.body, scope.child(), rules);
     case 'for':
-      return translateLoop(statement, scope, rules);
+      return rules.loop?.(statement, scope) ?? sumLoop(statement, scope, rules);
   }
 }
 
-function translateLoop(
-  { name, place, body, ...bounds }: Statement & { kind: 'for' },
-  scope: Scope,
-  rules: BlockRules,
-): Node {
+export function loopRange(loop: Loop, scope: Scope): { from: number; count: number } {
+  const [from, to] = [loop.from, loop.to].map((bound) => sizeFrom(translate(bound, scope), bound.place));
+  return { from, count: Math.max(0, to - from + 1) };
+}
+
+/** Translates a loop's body for one value of its variable, in a scope of its own. */
+export function translateIteration({ name, place, body }: Loop, index: Node, scope: Scope, rules: BlockRules): Node {
+  const value = scalar(index);
+  scope.declare(name, place, { type: value, value, readOnly: 'it is a loop variable' });
+  return translateStatement(body, scope, rules);
+}
+
+function sumLoop(loop: Loop, scope: Scope, rules: BlockRules): Node {
+  const { from, count } = loopRange(loop, scope);
+  const barrier = 'a loop that changes a variable from outside it is not supported';
+  return scope.g.sum([count], ([index]) =>
+    translateIteration(loop, scope.g.add(index, from), scope.child(barrier), rules),
+  );
+}
+
+/** Writes a loop out, as it must be when an iteration makes what the next one reads. */
+export function unrollLoop(loop: Loop, scope: Scope, rules: BlockRules): Node {
   const { g, translation } = scope;
-  const [from, to] = [bounds.from, bounds.to].map((bound) => sizeFrom(translate(bound, scope), bound.place));
-  const count = Math.max(0, to - from + 1);
-  const iteration = (index: Operand): Node => {
-    const inner = scope.child(
-      rules.unrolls ? undefined : 'a loop that changes a variable from outside it is not supported',
-    );
-    const value = scalar(g.add(index, from));
-    inner.declare(name, place, { type: value, value, readOnly: 'it is a loop variable' });
-    return translateStatement(body, inner, rules);
-  };
-  if (!rules.unrolls) return g.sum([count], ([index]) => iteration(index));
+  const { from, count } = loopRange(loop, scope);
   translation.unrolled += count;
   if (translation.unrolled > LIMITS.unrolledIterations) {
+    const limit = formatCount(LIMITS.unrolledIterations);
     throw new ProgramError(
-      place,
-      `loops that draw are written out, and these pass the limit of ${formatCount(LIMITS.unrolledIterations)} iterations.`,
+      loop.place,
+      `loops that draw one step from another are written out, and these pass the limit of ${limit} iterations.`,
     );
   }
-  return g.total(range(count).map(iteration));
+  return g.total(range(count).map((n) => translateIteration(loop, g.int(from + n), scope.child(), rules)));
 }

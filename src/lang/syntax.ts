@@ -54,19 +54,22 @@ export interface Tilde {
   readonly args: readonly Expression[];
 }
 
+export interface Loop {
+  readonly kind: 'for';
+  readonly place: Place;
+  readonly name: string;
+  readonly from: Expression;
+  readonly to: Expression;
+  readonly body: Statement;
+}
+
 export type Statement =
   | Declaration
   | Tilde
+  | Loop
   | ({ readonly place: Place } & (
       | { readonly kind: 'assignment'; readonly name: string; readonly value: Expression }
       | { readonly kind: 'increment'; readonly value: Expression }
-      | {
-          readonly kind: 'for';
-          readonly name: string;
-          readonly from: Expression;
-          readonly to: Expression;
-          readonly body: Statement;
-        }
       | { readonly kind: 'block'; readonly body: readonly Statement[] }
     ));
 

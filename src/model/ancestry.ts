@@ -1,97 +1,31 @@
-import type { Graph } from '../ir/graph.ts';
+// Runs a block forward, so that each `~` gives its left side a value: the guide block, and the model block for sleep.
+
 import { isConstant, type Node } from '../ir/node.ts';
 import type { Distribution } from '../lang/distribution.ts';
 import { translate } from '../lang/expressions.ts';
-import type { Scope, Variable } from '../lang/scope.ts';
-import { declaredBounds } from '../lang/statements.ts';
-import { type Declaration, type Expression, type Place, ProgramError, type Tilde } from '../lang/syntax.ts';
-import { markStored, materialise, storedIn, type Type, type Value } from '../lang/value.ts';
-import { product, range, sum } from '../math/arrays.ts';
+import type { Scope } from '../lang/scope.ts';
+import {
+  type BlockRules,
+  declaredBounds,
+  distributionOf,
+  loopRange,
+  translateIteration,
+  unrollLoop,
+} from '../lang/statements.ts';
+import { type Expression, type Loop, ProgramError, type Statement, type Tilde } from '../lang/syntax.ts';
+import { markStored, type Type, type Value } from '../lang/value.ts';
+import { expressionsIn, namesIn, statementsIn } from '../lang/walk.ts';
+import { type Declared, type Drawable, knownValues } from './drawable.ts';
 
-export interface Declared {
-  readonly declaration: Declaration;
-  readonly type: Type;
-}
-
-/** Every position of an array of this shape, row by row, as constant indices. */
-export function positionsIn(g: Graph, shape: readonly number[]): Node[][] {
-  return shape.reduce<Node[][]>(
-    (rows, extent) => rows.flatMap((row) => range(extent).map((n) => [...row, g.int(n)])),
-    [[]],
-  );
-}
-
-/** An array of these nodes. */
-export function pack(g: Graph, elements: readonly Node[]): Node {
-  const writes = elements.map((value, at) => ({ loops: [], at: g.int(at), value: g.toReal(value) }));
-  return g.table(elements.length, writes, true);
-}
-
-/** A variable that `~` statements give its value, all at once or a part at a time. */
-export class Drawable {
-  readonly variable: Variable;
-  private readonly elements: Node[] = [];
-  private drawn = 0;
-
-  constructor(
-    private readonly g: Graph,
-    readonly declared: Declared,
-  ) {
-    this.variable = { type: declared.type, readOnly: 'it is drawn', unset: 'is read before it is drawn' };
-    if (this.isComplete) this.variable.value = storedIn(g, declared.type, pack(g, []));
-  }
-
-  get isComplete(): boolean {
-    return this.drawn === product(this.declared.type.shape);
-  }
-
-  /** Sets the part at some leading indices, which count from 0, to reals. */
-  set(leading: readonly number[], reals: Value, place: Place): void {
-    const { g, elements } = this;
-    const { type, declaration } = this.declared;
-    const typed = (node: Node): Node => (type.element === 'int' ? g.toInteger(node) : node);
-    const [start, size] = this.span(leading);
-    if (size > 0 && (this.isComplete || elements.slice(start, start + size).some(Boolean))) {
-      throw new ProgramError(place, `"${declaration.name}" is drawn twice.`);
-    }
-    this.drawn += size;
-    if (leading.length === 0) {
-      this.variable.value = materialise(g, { ...type, at: (at) => typed(reals.at(at)) });
-      return;
-    }
-    for (const [n, at] of positionsIn(g, reals.shape).entries()) elements[start + n] = reals.at(at);
-    this.variable.value = this.isComplete
-      ? markStored(storedIn(g, type, pack(g, elements)))
-      : { ...type, at: (at) => typed(this.readPart(at, place)) };
-  }
-
-  private span(leading: readonly number[]): [start: number, size: number] {
-    const { shape } = this.declared.type;
-    return [
-      sum(leading.map((index, axis) => index * product(shape.slice(axis + 1)))),
-      product(shape.slice(leading.length)),
-    ];
-  }
-
-  /** A read may range only over a part that is all drawn. */
-  private readPart(at: readonly Node[], place: Place): Node {
-    const { g } = this;
-    const { type, declaration } = this.declared;
-    const leading = knownValues(at);
-    const [start, size] = this.span(leading);
-    const part = range(size).map((n) => this.elements[start + n]);
-    if (!part.every(Boolean))
-      throw new ProgramError(place, `after this draw, a part of "${declaration.name}" is read before it is drawn.`);
-    return g.load(pack(g, part), g.offset(at.slice(leading.length), type.shape.slice(leading.length)));
-  }
-}
-
-/** The values of the indices before the first that is not a constant. */
-function knownValues(indices: readonly Node[]): number[] {
-  const unknown = indices.findIndex((index) => index.kind !== 'constant');
-  return indices
-    .slice(0, unknown < 0 ? undefined : unknown)
-    .flatMap((index) => (index.kind === 'constant' ? [index.value] : []));
+/** What differs between the blocks that are run forward. */
+export interface Drawer {
+  readonly block: string;
+  /** The variable that a `~` draws. Throws if it is not one that this block may draw. */
+  variableOf(statement: Tilde): Drawable;
+  /** Takes the noise for a part of a variable, of this type. */
+  noiseFor(statement: Tilde, type: Type): Value;
+  draw(statement: Tilde, distribution: Distribution, noise: Value, scope: Scope): Value;
+  afterDraw?(drawable: Drawable): void;
 }
 
 /** The variable on the left of a `~`, and the indices after it. */
@@ -102,22 +36,13 @@ export function variateOf(variate: Expression): { name?: string; indices: readon
   return { name: inner.name, indices: [...inner.indices, ...variate.indices] };
 }
 
-/** The part of a variable that a `~` draws: its leading indices from 0, and its type. */
-export function partOf({ type }: Declared, { variate }: Tilde, scope: Scope): { leading: number[]; type: Type } {
-  const leading = variateOf(variate).indices.map((expression, axis) => {
-    const index = translate(expression, scope);
-    const [value] = index.element === 'int' && index.shape.length === 0 ? knownValues([index.at([])]) : [];
-    if (!(value >= 1 && value <= type.shape[axis])) {
-      throw new ProgramError(
-        expression.place,
-        'the index of a drawn element must be a known int within the declared size.',
-      );
-    }
-    return value - 1;
-  });
-  const shape = type.shape.slice(leading.length);
-  const element = leading.length === 0 ? type.element : shape.length === 0 ? 'real' : 'vector';
-  return { leading, type: { element, shape } };
+/** The variables that statements read when they are run forward. */
+export function namesReadBy(body: readonly Statement[]): Set<string> {
+  const readsOf = (statement: Statement): readonly Expression[] =>
+    statement.kind === 'tilde'
+      ? [...statement.args, ...variateOf(statement.variate).indices]
+      : expressionsIn(statement);
+  return namesIn(statementsIn(body).flatMap(readsOf));
 }
 
 /** A latent's distribution has to cover exactly the values that its declaration allows. */
@@ -144,4 +69,75 @@ export function requireSameSupport(
     statement.place,
     `the support of ${statement.distribution} does not match "${declaration.name}", which would have to be ${needed}.`,
   );
+}
+
+/** The type of what is left of a variable after some leading indices. */
+function partType(type: Type, leading: number): Type {
+  const shape = type.shape.slice(leading);
+  return leading === 0 ? type : { element: shape.length === 0 ? 'real' : 'vector', shape };
+}
+
+function drawPart(drawer: Drawer, statement: Tilde, scope: Scope): void {
+  const drawable = drawer.variableOf(statement);
+  const { type } = drawable.declared;
+  const leading = variateOf(statement.variate).indices.map((expression, axis) => {
+    const index = translate(expression, scope);
+    const [value] = index.element === 'int' && index.shape.length === 0 ? knownValues([index.at([])]) : [];
+    if (value >= 1 && value <= type.shape[axis]) return value - 1;
+    throw new ProgramError(
+      expression.place,
+      'the index of a drawn element must be a known int within the declared size.',
+    );
+  });
+  const distribution = distributionOf(statement, scope);
+  const noise = drawer.noiseFor(statement, partType(type, leading.length));
+  drawable.set(leading, drawer.draw(statement, distribution, noise, scope), statement.place);
+  drawer.afterDraw?.(drawable);
+}
+
+/** The `~` of a loop that draws every row of one variable, each without regard to the others. */
+function rowwiseTilde(drawer: Drawer, loop: Loop, scope: Scope): Tilde | undefined {
+  const [tilde, another] = statementsIn([loop.body]).filter(({ kind }) => kind !== 'declaration' && kind !== 'block');
+  if (another || tilde?.kind !== 'tilde') return undefined;
+  const { name, indices } = variateOf(tilde.variate);
+  if (indices.length !== 1 || indices[0].kind !== 'name' || indices[0].name !== loop.name) return undefined;
+  const { from, count } = loopRange(loop, scope);
+  const coversAll = from === 1 && count === drawer.variableOf(tilde).declared.type.shape[0];
+  return coversAll && !namesReadBy([loop.body]).has(name as string) ? tilde : undefined;
+}
+
+/** Such a loop stays a loop, so that its code does not grow with the rows. */
+function drawRows(drawer: Drawer, loop: Loop, statement: Tilde, scope: Scope): void {
+  const drawable = drawer.variableOf(statement);
+  const { type } = drawable.declared;
+  const noise = drawer.noiseFor(statement, type);
+  const at = ([row, ...rest]: readonly Node[]): Node => {
+    const rowNoise = markStored({ ...partType(type, 1), at: (inner) => noise.at([row, ...inner]) });
+    let drawn = rowNoise;
+    const tilde = (_: Tilde, inner: Scope): Node => {
+      drawn = drawer.draw(statement, distributionOf(statement, inner), rowNoise, inner);
+      return scope.g.real(0);
+    };
+    translateIteration(loop, scope.g.add(row, 1), scope.child(), { name: drawer.block, tilde });
+    return drawn.at(rest);
+  };
+  drawable.set([], { ...noise, at }, statement.place);
+  drawer.afterDraw?.(drawable);
+}
+
+export function drawingRules(drawer: Drawer): BlockRules {
+  const rules: BlockRules = {
+    name: drawer.block,
+    tilde: (statement, scope) => {
+      drawPart(drawer, statement, scope);
+      return scope.g.real(0);
+    },
+    loop: (loop, scope) => {
+      const tilde = rowwiseTilde(drawer, loop, scope);
+      if (!tilde) return unrollLoop(loop, scope, rules);
+      drawRows(drawer, loop, tilde, scope);
+      return scope.g.real(0);
+    },
+  };
+  return rules;
 }

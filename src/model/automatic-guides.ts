@@ -6,7 +6,7 @@ import type { Translation } from '../lang/scope.ts';
 import type { Place } from '../lang/syntax.ts';
 import { materialise, scalar, storedIn, type Type, type Value } from '../lang/value.ts';
 import { product, sum } from '../math/arrays.ts';
-import { pack, positionsIn } from './ancestry.ts';
+import { pack, positionsIn } from './drawable.ts';
 import type { GuideFamily } from './model.ts';
 import type { NoiseSource } from './noise.ts';
 

@@ -6,8 +6,8 @@ import { type BlockName, type Declaration, type Program, ProgramError } from '..
 import type { Value } from '../lang/value.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { product } from '../math/arrays.ts';
-import type { Declared } from './ancestry.ts';
 import { AUTOMATIC_GUIDES, type AutomaticGuide } from './automatic-guides.ts';
+import type { Declared } from './drawable.ts';
 import { Inputs } from './inputs.ts';
 import type { ModelSource, Side } from './model.ts';
 

@@ -1,14 +1,16 @@
 // Ancestral sampling: the model block is run forward, so that each `~` draws its left side, data included.
 
-import type { Node } from '../ir/node.ts';
-import { type Scope, Translation } from '../lang/scope.ts';
-import { distributionOf, translateBlock } from '../lang/statements.ts';
-import { type Expression, ProgramError, type Statement, type Tilde } from '../lang/syntax.ts';
+import { lookUp } from '../errors.ts';
+import { FAMILIES } from '../lang/families.ts';
+import { Translation } from '../lang/scope.ts';
+import { translateBlock } from '../lang/statements.ts';
+import { ProgramError, type Statement, type Tilde } from '../lang/syntax.ts';
 import type { Value } from '../lang/value.ts';
-import { expressionsIn, namesIn, statementsIn } from '../lang/walk.ts';
+import { statementsIn } from '../lang/walk.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { product } from '../math/arrays.ts';
-import { Drawable, partOf, requireSameSupport, variateOf } from './ancestry.ts';
+import { type Drawer, drawingRules, namesReadBy, requireSameSupport, variateOf } from './ancestry.ts';
+import { Drawable } from './drawable.ts';
 import type { Draw } from './model.ts';
 import { NoiseSource } from './noise.ts';
 import type { Outline } from './outline.ts';
@@ -33,16 +35,9 @@ function neededStatements({ program, latents }: Outline): Statement[] {
   const body = program.model?.body ?? [];
   const increment = statementsIn(body).find(({ kind }) => kind === 'increment');
   if (increment) throw new ProgramError(increment.place, '"target +=" does not say how to draw.');
-  const readsOf = (statement: Statement): readonly Expression[] =>
-    statement.kind === 'tilde'
-      ? [...statement.args, ...variateOf(statement.variate).indices]
-      : expressionsIn(statement);
   const blocks = [program['transformed data'], program['transformed parameters'], program.model, program.guide];
-  const statements = statementsIn(blocks.flatMap((block) => block?.body ?? []));
-  const needed = new Set([
-    ...latents.map(({ declaration }) => declaration.name),
-    ...namesIn(statements.flatMap(readsOf)),
-  ]);
+  const read = namesReadBy(blocks.flatMap((block) => block?.body ?? []));
+  const needed = new Set([...latents.map(({ declaration }) => declaration.name), ...read]);
   return prune(body, ({ variate }) => {
     const { name } = variateOf(variate);
     return name === undefined || needed.has(name);
@@ -71,30 +66,32 @@ export function compileSleep(outline: Outline): Draw {
   const variables = latents.map(({ variable }) => variable);
   const modelScope = outline.scopeWith(dataScope, 'theta', 0, variables);
 
-  function draw(statement: Tilde, scope: Scope): Node {
-    const drawable = [...latents, ...observed].find(
-      ({ declared }) => declared.declaration.name === variateOf(statement.variate).name,
-    );
-    if (!drawable)
-      throw new ProgramError(statement.variate.place, 'the left side of this "~" is not a latent or data.');
-    const distribution = distributionOf(statement, scope);
-    const isLatent = latents.includes(drawable);
-    if (isLatent) requireSameSupport(drawable.declared, distribution, statement, scope);
-    const { leading, type } = partOf(drawable.declared, statement, scope);
-    if (noise.order.length + product(type.shape) > LIMITS.sleepDraws) {
-      throw new ProgramError(
-        statement.place,
-        `a sample takes more than the limit of ${formatCount(LIMITS.sleepDraws)} draws.`,
+  const drawer: Drawer = {
+    block: 'model',
+    variableOf: ({ variate }) => {
+      const drawable = [...latents, ...observed].find(
+        ({ declared }) => declared.declaration.name === variateOf(variate).name,
       );
-    }
-    drawable.set(leading, distribution.draw(noise.take(distribution.family.noise ?? 'normal', type)), statement.place);
-    if (isLatent && latents.every((latent) => latent.isComplete)) {
+      if (!drawable) throw new ProgramError(variate.place, 'the left side of this "~" is not a latent or data.');
+      return drawable;
+    },
+    noiseFor: ({ distribution, place }, type) => {
+      if (noise.order.length + product(type.shape) > LIMITS.sleepDraws) {
+        throw new ProgramError(place, `a sample takes more than the limit of ${formatCount(LIMITS.sleepDraws)} draws.`);
+      }
+      return noise.take(lookUp(FAMILIES, distribution)?.noise ?? 'normal', type);
+    },
+    draw: (statement, distribution, draws, scope) => {
+      const drawable = drawer.variableOf(statement);
+      if (latents.includes(drawable)) requireSameSupport(drawable.declared, distribution, statement, scope);
+      return distribution.draw(draws);
+    },
+    afterDraw: (drawable) => {
+      if (!latents.includes(drawable) || !latents.every((latent) => latent.isComplete)) return;
       translateBlock(program['transformed parameters']?.body ?? [], modelScope, { name: 'transformed parameters' });
-    }
-    return g.real(0);
-  }
-
-  translateBlock(body, modelScope.child(), { name: 'model', tilde: draw, unrolls: true });
+    },
+  };
+  translateBlock(body, modelScope.child(), drawingRules(drawer));
   const missing = [...latents, ...observed].find((drawable) => !drawable.isComplete)?.declared.declaration;
   if (missing) throw new ProgramError(missing.place, `the model has no "~" for all of "${missing.name}".`);
 

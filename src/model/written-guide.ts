@@ -1,15 +1,18 @@
+import { lookUp } from '../errors.ts';
 import type { Node } from '../ir/node.ts';
 import { translate } from '../lang/expressions.ts';
 import { FAMILIES } from '../lang/families.ts';
 import type { Scope } from '../lang/scope.ts';
-import { distributionOf, translateBlock } from '../lang/statements.ts';
+import { type BlockRules, distributionOf, translateBlock, unrollLoop } from '../lang/statements.ts';
 import { type Block, ProgramError, type Tilde } from '../lang/syntax.ts';
 import type { Value } from '../lang/value.ts';
-import { type Drawable, partOf, requireSameSupport, variateOf } from './ancestry.ts';
+import { statementsIn } from '../lang/walk.ts';
+import { type Drawer, drawingRules, requireSameSupport, variateOf } from './ancestry.ts';
+import type { Drawable } from './drawable.ts';
 import type { NoiseSource } from './noise.ts';
 
 /**
- * Runs the guide block with φ, to give every latent its value. Returns the noise behind each `~` in turn.
+ * Runs the guide block with φ, to give every latent its value. Returns the noise behind each `~` that draws a whole one.
  * With `classesGiven`, the uniforms hold the discrete latents' values themselves.
  */
 export function drawWrittenGuide(
@@ -18,35 +21,36 @@ export function drawWrittenGuide(
   scope: Scope,
   noise: NoiseSource,
   classesGiven: boolean,
-): Value[] {
-  const noises: Value[] = [];
-  function draw(statement: Tilde, inner: Scope): Node {
-    const latent = latents.find(({ declared }) => declared.declaration.name === variateOf(statement.variate).name);
-    if (!latent)
-      throw new ProgramError(
-        statement.variate.place,
-        'the left side of "~" in a guide must be a latent, or an element of one.',
-      );
-    const distribution = distributionOf(statement, inner);
-    const isDiscrete = Boolean(distribution.support.integer);
-    const kind = isDiscrete ? 'uniform' : 'normal';
-    if (distribution.family.noise !== kind) {
-      const usable = Object.keys(FAMILIES).filter((name) => FAMILIES[name].noise === 'normal');
-      throw new ProgramError(
-        statement.place,
-        `a guide cannot draw from ${statement.distribution}. Choose from: ${usable.join(', ')}.`,
-      );
-    }
-    const { leading, type } = partOf(latent.declared, statement, inner);
-    const draws = noise.take(kind, type);
-    const value = distribution.draw(draws);
-    requireSameSupport(latent.declared, distribution, statement, inner);
-    latent.set(leading, isDiscrete && classesGiven ? draws : value, statement.place);
-    noises.push(draws);
-    return scope.g.real(0);
-  }
-
-  translateBlock(block.body, scope, { name: 'guide', tilde: draw, unrolls: true });
+): Map<Tilde, Value> {
+  const noises = new Map<Tilde, Value>();
+  const drawer: Drawer = {
+    block: 'guide',
+    variableOf: ({ variate }) => {
+      const latent = latents.find(({ declared }) => declared.declaration.name === variateOf(variate).name);
+      if (!latent)
+        throw new ProgramError(
+          variate.place,
+          'the left side of "~" in a guide must be a latent, or an element of one.',
+        );
+      return latent;
+    },
+    noiseFor: (statement, type) => noise.take(lookUp(FAMILIES, statement.distribution)?.noise ?? 'normal', type),
+    draw: (statement, distribution, draws, inner) => {
+      const isDiscrete = Boolean(distribution.support.integer);
+      if (!isDiscrete && distribution.family.noise !== 'normal') {
+        const usable = Object.keys(FAMILIES).filter((name) => FAMILIES[name].noise === 'normal');
+        throw new ProgramError(
+          statement.place,
+          `a guide cannot draw from ${statement.distribution}. Choose from: ${usable.join(', ')}.`,
+        );
+      }
+      const value = distribution.draw(draws);
+      requireSameSupport(drawer.variableOf(statement).declared, distribution, statement, inner);
+      if (statement.variate.kind === 'name') noises.set(statement, draws);
+      return isDiscrete && classesGiven ? draws : value;
+    },
+  };
+  translateBlock(block.body, scope, drawingRules(drawer));
   const missing = latents.find((latent) => !latent.isComplete);
   if (missing) {
     throw new ProgramError(
@@ -61,9 +65,13 @@ export function drawWrittenGuide(
  * Runs the guide block with the twin of φ, for log q of latents that have their values. Only φ itself is held apart,
  * so a later layer still passes its path term to an earlier one.
  */
-export function scoreWrittenGuide(block: Block, scope: Scope, noises: readonly Value[] = []): Node {
-  let next = 0;
-  const tilde = (statement: Tilde, inner: Scope): Node =>
-    distributionOf(statement, inner).logDensity(translate(statement.variate, inner), noises[next++]);
-  return translateBlock(block.body, scope, { name: 'guide', tilde, unrolls: true });
+export function scoreWrittenGuide(block: Block, scope: Scope, noises?: ReadonlyMap<Tilde, Value>): Node {
+  const rules: BlockRules = {
+    name: 'guide',
+    tilde: (statement, inner) =>
+      distributionOf(statement, inner).logDensity(translate(statement.variate, inner), noises?.get(statement)),
+    loop: (loop, inner) =>
+      statementsIn([loop.body]).some(({ kind }) => kind === 'assignment') ? unrollLoop(loop, inner, rules) : undefined,
+  };
+  return translateBlock(block.body, scope, rules);
 }

@@ -25,6 +25,7 @@ export interface Evaluation {
   /** Those that were asked for and do not apply. */
   readonly unavailable?: readonly Unavailable[];
   readonly comparison?: Comparison;
+  readonly warnings?: readonly string[];
 }
 
 export interface EvaluationSettings {
@@ -138,12 +139,13 @@ export async function evaluateNoise(
   const evaluation = await evaluateOnce(model, awake, K, { wake: { draw: wake, rows } }, backend);
 
   const asleep = usable.filter(({ record }) => record.sleeps);
-  if (lineup.sleep && asleep.length > 0 && model.parameters.some(({ side }) => side === 'phi')) {
-    const { order } = lineup.sleep.noise;
+  const draw = asleep.length > 0 && model.parameters.some(({ side }) => side === 'phi') ? lineup.sleep.draw : undefined;
+  if (draw) {
+    const { order } = draw.noise;
     const count = sleepNoise?.length ?? 0;
     const sleep = {
-      draw: lineup.sleep,
-      rows: noiseRows(lineup.sleep, count, order, readRows(sleepNoise, count, order.length, 'sleepNoise')),
+      draw,
+      rows: noiseRows(draw, count, order, readRows(sleepNoise, count, order.length, 'sleepNoise')),
     };
     Object.assign(evaluation.gradients, (await evaluateOnce(model, asleep, count, { sleep }, backend)).gradients);
   }

@@ -77,7 +77,7 @@ export class SnrPoint {
       }
     }
     this.parameters = model.parameters;
-    this.unavailable = lineup.unavailable(chosen);
+
     this.curves = contenders.flatMap((contender) =>
       model.parameters
         .filter(({ side }) => contender.estimator.record.target[side])
@@ -96,7 +96,8 @@ export class SnrPoint {
       return all.filter((histogram) => existsAt(estimator, histogram.K));
     });
     const traced = [...new Set(this.histograms.map(({ output }) => output))];
-    const draws = { wake: { draw: model.wake }, sleep: lineup.sleep && { draw: lineup.sleep } };
+    const sleep = layout.terms.sleep.all.length > 0 ? lineup.sleep.draw : undefined;
+    const draws = { wake: { draw: model.wake }, sleep: sleep && { draw: sleep } };
     this.job = buildJob(model, layout, draws, {
       batch: chooseBatch(model.exampleCount, settings.batchSize),
       replicates,
@@ -105,6 +106,8 @@ export class SnrPoint {
       traced,
       tracedReplicates: clamp(Math.floor(MOST_TRACED_VALUES / traced.length), 1, TRACED_REPLICATES),
     });
+    // Last, so that trying to compile sleep cannot use up the operations that the job needs.
+    this.unavailable = lineup.unavailable(chosen);
   }
 
   tabulate(tally: Tally): PointResult {

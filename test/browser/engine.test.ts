@@ -184,6 +184,20 @@ test('a change of values, data, K or seed compiles no shader', async () => {
   expect(compiled).toBe(0);
 });
 
+test('a program too long for a shader is refused at once, or moves to the CPU if that is allowed', async () => {
+  const source = `
+    parameters { vector[1000] z; }
+    model { z ~ std_normal(); }
+    guide parameters { real a; }
+    guide { z[1] ~ std_normal(); for (t in 2:1000) z[t] ~ normal(a * tanh(z[t - 1]), 1); }`;
+  const experiment = { model: { source }, K: [2], replicates: 8 };
+  await expect(gpu.run(experiment)).rejects.toThrow(
+    'limit of 8,000 statements for a shader. The CPU backend can run it.',
+  );
+  const { environment, warnings } = await gpu.run(experiment, { fallBack: true });
+  expect([environment.backend, warnings[0]]).toEqual(['cpu', expect.stringContaining('It ran on the CPU instead.')]);
+});
+
 test('a lost device is an error, and never a result of zeros', async () => {
   const ending = await call(async ({ lab }, problem) => {
     const device = await lab.requestDevice(navigator.gpu);

@@ -255,10 +255,33 @@ const chain = {
   logP: (z) => sum(z.flatMap((row, t) => row.map((value) => normal(value, t + 1, 2)))),
 };
 
+function rowByRow(N) {
+  const x = draw(1, N);
+  const location = ({ w }, n, d) => w[d] * tanh(x[n]);
+  return {
+    name: `a guide that draws ${N} independent rows in a loop`,
+    source: `
+      data { int N; vector[N] x; }
+      parameters { array[N] vector[2] z; }
+      model { for (n in 1:N) z[n] ~ normal(x[n] / 2, 0.5); }
+      guide parameters { vector[2] w; }
+      guide { for (n in 1:N) { real h = tanh(x[n]); z[n] ~ normal(w * h, 0.45); } }`,
+    data: { N, x },
+    draws: 2 * N,
+    theta: {},
+    phi: { w: [0.6, 0.7] },
+    sample: (noise, phi) => range(N).map((n) => [0, 1].map((d) => location(phi, n, d) + 0.45 * noise[2 * n + d])),
+    logQ: (z, phi) => sum(z.flatMap((row, n) => row.map((value, d) => normal(value, location(phi, n, d), 0.45)))),
+    logP: (z) => sum(z.flatMap((row, n) => row.map((value) => normal(value, x[n] / 2, 0.5)))),
+  };
+}
+
 // Sizes fall on both sides of where loops are unrolled and where arrays leave private memory.
 export const PROGRAMS = [
   layered,
   chain,
+  rowByRow(3),
+  rowByRow(300),
   cholesky,
   fullRank(2),
   fullRank(7),

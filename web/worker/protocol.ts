@@ -7,4 +7,7 @@ export interface Request {
   readonly experiment?: Experiment;
 }
 
-export type Reply = { readonly id: number } & ({ readonly findings: Findings } | { readonly failure: Failure });
+export type Reply = { readonly id: number } & (
+  | { readonly findings: Findings; readonly hasDevice: boolean }
+  | { readonly failure: Failure }
+);

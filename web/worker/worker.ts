@@ -25,11 +25,13 @@ self.addEventListener('message', async ({ data: { id, experiment } }: MessageEve
   running = new AbortController();
   const { signal } = running;
   const reply = (message: Reply): void => self.postMessage(message);
-  const report = (result: Result): void => reply({ id, findings: findingsOf(result) });
+
   try {
     const device = await connect();
     signal.throwIfAborted();
-    report(await run(experiment, { device, signal, onSnapshot: report }));
+    const report = (result: Result): void =>
+      reply({ id, findings: findingsOf(result), hasDevice: device !== undefined });
+    report(await run(experiment, { device, fallBack: true, signal, onSnapshot: report }));
   } catch (error) {
     if (!signal.aborted) reply({ id, failure: failureOf(error) });
   }
