@@ -53,9 +53,11 @@ function customRecord(given: Fields, name: string, field: string): EstimatorReco
   if (!path && !score) throw new InputError(`${field}: a custom estimator needs a "path" or a "score" formula.`);
   const thetaTarget = TARGETS[target].theta ? target : 'iwae';
   const words = new Set(`${path} ${score} ${theta}`.match(/\w+/g));
-  const own = Object.keys(given).filter((option) => words.has(option) && !CUSTOM_FIELDS.includes(option));
+  const own = Object.keys({ ...KNOWN_OPTIONS, ...given }).filter(
+    (option) => words.has(option) && !CUSTOM_FIELDS.includes(option),
+  );
   const ofTarget = Object.values(CATALOGUE).find(
-    (record) => record.target.phi === target && record.target.phi !== 'elbo',
+    (record) => record.target.phi === target && target !== 'elbo',
   )?.options;
   return {
     name,
@@ -65,7 +67,7 @@ function customRecord(given: Fields, name: string, field: string): EstimatorReco
     score,
     theta: theta ?? TARGETS[thetaTarget].theta,
     options: {
-      ...Object.fromEntries(own.map((option) => [option, option === 'groups' ? KNOWN_OPTIONS.groups : ANY_NUMBER])),
+      ...Object.fromEntries(own.map((option) => [option, lookUp(KNOWN_OPTIONS, option) ?? ANY_NUMBER])),
       ...ofTarget,
     },
     target: { phi: target, theta: thetaTarget },
@@ -80,7 +82,9 @@ export function resolveEstimator(choice: EstimatorChoice, field = 'estimator'): 
   if (!record)
     throw new InputError(`${field}: unknown estimator "${id}".${suggest(id, [...Object.keys(CATALOGUE), CUSTOM])}`);
   const known = record.options ?? {};
-  const others = id === CUSTOM ? CUSTOM_FIELDS : [];
+  // An option that a formula has stopped reading is harmless, unlike a field that may be misspelt.
+  const others =
+    id === CUSTOM ? [...CUSTOM_FIELDS, ...Object.keys(KNOWN_OPTIONS).filter((name) => !lookUp(known, name))] : [];
   const options = Object.fromEntries(Object.entries(known).map(([name, option]) => [name, option.default]));
   for (const [name, value] of Object.entries(given).filter(([key]) => !others.includes(key))) {
     const option = lookUp(known, name);

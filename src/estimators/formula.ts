@@ -30,9 +30,19 @@ export interface Meaning {
   reduce(reduction: Reduction, operand: Node, groups: number): Node;
 }
 
-/** Every number is real, so that 1 / 2 is a half. */
+/** With any other second argument, log_sum_exp is Stan's function of two numbers. */
+const LOG_SUM_EXP_IN_GROUPS = 'log_sum_exp in groups';
+
+/** Makes every number real, so that 1 / 2 is a half, and marks the forms that have a meaning of their own. */
 function normalise(part: Expression): Expression {
   if (part.kind === 'number') return { ...part, integer: false };
+  if (
+    part.kind === 'call' &&
+    part.name === 'log_sum_exp' &&
+    part.args[1]?.kind === 'name' &&
+    part.args[1].name === 'groups'
+  )
+    return { ...part, name: LOG_SUM_EXP_IN_GROUPS };
   if (part.kind !== 'binary' || part.operator !== '-') return part;
   const { left, right, place } = part;
   return left.kind === 'number' && left.value === 1 && right.kind === 'name' && right.name === 'w'
@@ -46,9 +56,8 @@ function translateText(text: string, options: Estimator['options'], { g, variabl
     // log(w) is known even where w itself has underflowed, so it needs no check.
     if (name === 'log' && args.length === 1 && isScalar(args[0]) && isOperation(args[0].at([]), 'exp'))
       return scalar(g.log(args[0].at([])));
-    const reduction = REDUCTIONS.find((known) => known === name);
-    // With two arguments, log_sum_exp is Stan's own.
-    if (!reduction || (reduction === 'log_sum_exp' && args.length === 2)) return undefined;
+    const reduction = name === LOG_SUM_EXP_IN_GROUPS ? 'log_sum_exp' : REDUCTIONS.find((known) => known === name);
+    if (!reduction || (name === 'log_sum_exp' && args.length === 2)) return undefined;
     const [operand, groups = g.real(1), extra] = args.every(isScalar) ? args.map((arg) => arg.at([])) : [];
     const count = groups.kind === 'constant' ? groups.value : 0;
     if (!operand || extra || (count !== 1 && count !== options.groups)) {

@@ -32,7 +32,7 @@ describe.each(all)("a user's estimator on $name", (backend) => {
       ovis: { score: 'g * log(1 - 1 / K) - log(1 - w) - (1 - g) * w', g: reference.options.ovisGamma },
       piwae: {
         path: 'w / sum(w, groups) / groups',
-        score: '-softmax(logW, groups) / groups',
+        score: '-exp(logW - log_sum_exp(logW, groups)) / groups',
         groups: reference.options.groups,
       },
     };

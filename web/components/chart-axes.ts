@@ -34,13 +34,20 @@ export function logTicks(low: number, high: number, most: number): number[] {
     decades
       .flatMap((decade) => leading.map((digit) => Number(`${digit}e${decade}`)))
       .filter((tick) => tick >= low && tick <= high);
-  const choices = [[1], [1, 2, 5], [1, 1.2, 1.5, 2, 3, 4, 5, 6, 8]].map(ticks);
-  return thinned(choices.find((found) => found.length >= 3) ?? choices[2], most);
+  // A range too narrow for those gets even steps, as a linear axis would.
+  const step = 10 ** Math.floor(Math.log10((high - low) / 2));
+  const even = range(Math.floor(high / step) - Math.ceil(low / step) + 1).map(
+    (n) => (Math.ceil(low / step) + n) * step,
+  );
+  return thinned(
+    [[1], [1, 2, 5]].map(ticks).find((found) => found.length >= 3) ?? even.filter((tick) => tick > 0),
+    most,
+  );
 }
 
 export function formatTick(value: number): string {
   if (value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e4)) return `${Number(value.toPrecision(8))}`;
-  const [digits, exponent] = value.toExponential().split('e');
+  const [digits, exponent] = Number(value.toPrecision(8)).toExponential().split('e');
   const power = `10${String(Number(exponent))
     .replace('-', '⁻')
     .replace(/\d/g, (digit) => SUPERSCRIPTS[Number(digit)])}`;

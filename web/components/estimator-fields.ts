@@ -25,6 +25,8 @@ export class EstimatorFields {
   constructor(
     private readonly choices: readonly EstimatorChoice[],
     private readonly unavailable: readonly Unavailable[],
+    /** An option that the axis sets, and that has no field of its own. */
+    private readonly varied?: string,
   ) {
     this.chosen = resolveEstimators(choices);
   }
@@ -83,9 +85,9 @@ export class EstimatorFields {
   }
 
   private options(estimator: Estimator): TemplateResult[] {
-    return Object.entries(estimator.options).map(([name, value]) =>
-      textField(name, name, value, (text) => this.changed(estimator, name, numberIn(text))),
-    );
+    return Object.entries(estimator.options)
+      .filter(([name]) => name !== this.varied)
+      .map(([name, value]) => textField(name, name, value, (text) => this.changed(estimator, name, numberIn(text))));
   }
 
   private checkbox(estimator: Estimator): TemplateResult {

@@ -2,6 +2,7 @@ import { html, type TemplateResult } from 'lit';
 import type { Unavailable } from '../../src/estimators/lineup.ts';
 import { formatKList, parseKList } from '../../src/experiment/format.ts';
 import type { Experiment } from '../../src/experiment/schema.ts';
+import { axisName } from '../../src/studies/axis.ts';
 import { axisFields } from './axis-fields.ts';
 import { EstimatorFields } from './estimator-fields.ts';
 import { numberIn, textField } from './fields.ts';
@@ -14,8 +15,8 @@ export class LabControls extends LightElement {
   declare unavailable: readonly Unavailable[];
 
   protected override render(): TemplateResult {
-    const { K, replicates, seed, estimators } = this.experiment;
-    const fields = new EstimatorFields(estimators, this.unavailable);
+    const { K, replicates, seed, estimators, axis } = this.experiment;
+    const fields = new EstimatorFields(estimators, this.unavailable, axis && axisName(axis));
     return html`
       <div class="fields">
         ${textField('K', 'Samples, K', formatKList(K), (text) => ({ K: parseKList(text) }), 'A list such as 1, 5, 50, or 1..1024 for doublings')}
