@@ -3,6 +3,7 @@
 
 import { InputError } from '../errors.ts';
 import type { Role } from '../estimators/record.ts';
+import { separateCentres } from '../ir/affine.ts';
 import { Hoister, type Region } from '../ir/hoist.ts';
 import {
   type Index,
@@ -133,7 +134,8 @@ export function buildSampler(model: Model, draw: Draw, wanted: ReadonlySet<Role>
   }
 
   function finish(outputs: readonly Output[]): Statement[] {
-    const nodes = hoister.hoist(plain(outputs.flatMap(({ at, value }) => [at, value])));
+    const roots = plain(outputs.flatMap(({ at, value }) => [at, value]));
+    const nodes = hoister.hoist(separateCentres(g, roots, noise.inputs.normal));
     return scheduleWithinLimits(outputs.map((output, n) => ({ ...output, at: nodes[2 * n], value: nodes[2 * n + 1] })));
   }
 

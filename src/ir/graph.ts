@@ -203,7 +203,7 @@ export class Graph {
     return roots.map(newFor);
   }
 
-  private withArguments(node: Node, args: readonly Node[]): Node {
+  withArguments(node: Node, args: readonly Node[]): Node {
     if (args.every((arg, place) => arg === node.args[place])) return node;
     switch (node.kind) {
       case 'operation':

@@ -110,6 +110,26 @@ describe('the same seed gives the same result as the CPU', () => {
     expect(relativeError(got.gradients.dreg.mean, want.gradients.dreg.mean)).toBeLessThan(1e-4);
   });
 
+  test.each([5, 60])('when the data is in the millions and its spread is 1, with %i groups', async (J) => {
+    const source = `
+      data { int N; int J; array[N] int group; vector[N] year; vector[N] y; }
+      parameters { vector[J] level; real trend; real<lower=0> sigma; real shift; }
+      transformed parameters { vector[J] mixed = level + sigma * tanh(shift); }
+      model { y ~ normal(mixed[group] + trend * year, sigma); }`;
+    const N = 3 * J;
+    const year = range(N).map((n) => 2000 + n / 7);
+    const data = {
+      N,
+      J,
+      group: range(N).map((n) => (n % J) + 1),
+      year,
+      y: draw(1, N).map((noise, n) => 5e6 + 1000 * year[n] + noise),
+    };
+    const values = { mean: [...new Array(J).fill(5e6), 1000, 0, 0], logStd: [...new Array(J).fill(-1), -9, -3, -2] };
+    const experiment = { model: { source }, data, values, estimators: ['iwae', 'dreg'], K: [4], replicates: 50 };
+    expectAgreement(await gpu.run(experiment), await cpu.run(experiment));
+  });
+
   test('when the guide is narrow and far from the origin', async () => {
     const source = 'parameters { real z; } model { z ~ normal(1e6, 1e-3); }';
     const experiment = {
