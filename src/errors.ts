@@ -1,6 +1,9 @@
 import { closest, distance } from 'fastest-levenshtein';
 
-/** A fault in what the user gave: a program, an experiment, data or a link. The message names the place and the cause. */
+/**
+ * A fault in what the user gave: a program, an experiment, data or a link. The message names the place and the
+ * cause.
+ */
 export class InputError extends Error {
   override readonly name = 'InputError';
 }

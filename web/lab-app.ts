@@ -12,7 +12,7 @@ import './views/snr-view.ts';
 
 const COPIED_MILLISECONDS = 2_500;
 
-export class LabApp extends LightElement {
+class LabApp extends LightElement {
   static override properties = { copyLabel: { state: true } };
   declare copyLabel?: string;
   private readonly session = new Session(this);

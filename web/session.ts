@@ -11,7 +11,10 @@ import type { Reply, Request } from './worker/protocol.ts';
 
 export type Status = 'ready' | 'running' | 'finished' | 'stopped' | 'failed' | 'reported';
 
-/** What a link may change in a preset and still start by itself, as long as it asks for no more samples than the preset. */
+/**
+ * What a link may change in a preset and still start by itself, as long as it asks for no more samples than the
+ * preset.
+ */
 const HARMLESS_CHANGES: readonly string[] = ['seed', 'estimators', 'K', 'replicates'];
 
 function isQuick(experiment: Experiment, preset: Preset): boolean {

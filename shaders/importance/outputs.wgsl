@@ -10,7 +10,8 @@ struct Output { value: f32, broken_sums: f32 }
 fn add_pair(before: Output, pair: EntryPair, replicate: u32) -> Output {
   let at = pair.sources * dispatch.replicates + replicate;
   let both = vec2f(sums[at.x], sums[at.y]);
-  return Output(before.value + dot(pair.factors, both), before.broken_sums + is_beyond_range(both.x) + is_beyond_range(both.y));
+  let broken = is_beyond_range(both.x) + is_beyond_range(both.y);
+  return Output(before.value + dot(pair.factors, both), before.broken_sums + broken);
 }
 
 // The caller holds on to the first pair, which saves loading it for every replicate.

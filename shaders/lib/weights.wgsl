@@ -43,7 +43,8 @@ fn absorb(weights: ptr<function, Weights>, sample: Sample, live: Real) -> Step {
     old.weighted_logs * keep + lane_dot(w, log_w),
     max(old.fault, lane_max(max(sample.fault, is_broken))),
   );
-  return Step(keep, added, live, live * (sample.offset + log_w), w, w * w, w * (old.total * keep + sum_of_other_lanes(w)));
+  let others = old.total * keep + sum_of_other_lanes(w);
+  return Step(keep, added, live, live * (sample.offset + log_w), w, w * w, w * others);
 }
 
 // One function for each channel of src/estimators/channels.ts.

@@ -7,5 +7,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let row = thread % rows();
   let sample = thread / rows();
   var results = formulas(row, sample);
-  for (var number = 0u; number < RESULTS; number++) { row_values[row_value_at(1u + number, row, sample)] = results[number]; }
+  for (var number = 0u; number < RESULTS; number++) {
+    row_values[row_value_at(1u + number, row, sample)] = results[number];
+  }
 }

@@ -11,5 +11,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   }
   // `others` is at least 1, unless the group has a single sample. Then `second` is far enough down to stand for none.
   let log_others = whole.second - whole.top + log(max(whole.others, 1.0));
-  statistics[dispatch.statistic * rows() + thread] = Statistic(whole.top, whole.top_sample, log_others, log1p(exp(log_others)), whole.sum);
+  let statistic = Statistic(whole.top, whole.top_sample, log_others, log1p(exp(log_others)), whole.sum);
+  statistics[dispatch.statistic * rows() + thread] = statistic;
 }

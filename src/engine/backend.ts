@@ -30,7 +30,7 @@ export interface Backend {
 }
 
 /** A sum at or above this, or not finite, is left out of the moments: its square would overflow f32. */
-export const LARGEST_SUM = 2 ** 56;
+const LARGEST_SUM = 2 ** 56;
 
 export function isSound(value: number): boolean {
   return Math.abs(value) < LARGEST_SUM;

@@ -8,7 +8,6 @@ import { Hoister, type Region } from '../ir/hoist.ts';
 import {
   type Index,
   type Input,
-  isConstant,
   isNoisy,
   isOperation,
   largestInputs,
@@ -16,7 +15,7 @@ import {
   positions,
   Source,
 } from '../ir/node.ts';
-import { isUnivariate, PolynomialSplitter } from '../ir/polynomial.ts';
+import { PolynomialSplitter } from '../ir/polynomial.ts';
 import { type Adjoint, reverse } from '../ir/reverse.ts';
 import { layOutTables, type Output, type Statement, schedule, work } from '../ir/schedule.ts';
 import type { Check } from '../lang/scope.ts';
@@ -24,6 +23,7 @@ import { describeAt } from '../lang/syntax.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import type { Draw, Model, Parameter, Side } from '../model/model.ts';
 import type { NoiseSource } from '../model/noise.ts';
+import { type Feature, FeatureSet } from './features.ts';
 
 export function sideOf(role: Role): Side {
   return role === 'theta' ? 'theta' : 'phi';
@@ -31,13 +31,6 @@ export function sideOf(role: Role): Side {
 
 /** What `weigh` writes for each sample besides its features. The log weight is `offset + log_weight`. */
 export const SAMPLE_FIELDS = ['log_weight', 'offset', 'fault'] as const;
-
-/** One number, or one for each position of some loops, among a sample's features. */
-export interface Feature {
-  readonly start: number;
-  readonly size: number;
-  readonly roles: Set<Role>;
-}
 
 /** A model as the routines that a backend runs. */
 export interface Sampler {
@@ -85,6 +78,18 @@ export function scheduleWithinLimits(outputs: readonly Output[]): Statement[] {
   return statements;
 }
 
+function requireRoom(routine: readonly Statement[], featureCount: number): void {
+  if (layOutTables(routine, featureCount).end <= LIMITS.workingValues) return;
+  const limit = formatCount(LIMITS.workingValues);
+  throw new InputError(`One sample of this program holds more than the limit of ${limit} working values.`);
+}
+
+/** The first of each set of checks that test the same thing. */
+function distinctChecks(checks: readonly Check[]): Check[] {
+  const seen = new Set<Node>();
+  return checks.filter(({ failures }) => !seen.has(failures) && seen.add(failures));
+}
+
 /** Differentiates the log weight as far as the first values that do not depend on the noise. */
 function adjointsAtCut({ g }: Model, logWeight: Node, roles: ReadonlySet<Role>): readonly Adjoint[] {
   const learnable = [...roles].reduce((sources, role) => sources | Source[role], 0);
@@ -108,30 +113,8 @@ export function buildSampler(model: Model, draw: Draw, wanted: ReadonlySet<Role>
     g.transform(nodes, (node, args) => (isOperation(node, 'detach') ? args[0] : originals.get(node)));
   const splitter = new PolynomialSplitter(g, noise.inputs.normal);
   const hoister = new Hoister(g);
-  const [sample, featureValues, gradient] = [0, 1, 2].map(() => g.input(0, Source.noise));
-
-  const features = new Map<Node, Feature>();
-  let featureCount = 0;
-  function sumOf(value: Node, roles: readonly Role[]): Node {
-    const feature = features.get(value) ?? { start: featureCount, size: positions(value.free), roles: new Set() };
-    if (!features.has(value)) featureCount += feature.size;
-    features.set(value, feature);
-    for (const role of roles) feature.roles.add(role);
-    return g.load(featureValues, g.add(g.position(value.free), feature.start));
-  }
-
-  /** The weighted sum of an adjoint over samples, from sums of features. Gaussian terms share 1, ε and ε². */
-  function summed(adjoint: Node, roles: readonly Role[]): Node {
-    const polynomial = splitter.split(adjoint);
-    if (!isUnivariate(polynomial)) return sumOf(adjoint, roles);
-    const { constant, draws } = polynomial;
-    const terms = [...draws].flatMap(([draw, [linear, quadratic]]) => [
-      [linear, draw],
-      [quadratic, g.square(draw)],
-    ]);
-    const present = [[constant, g.real(1)], ...terms].filter(([factor]) => !isConstant(factor, 0));
-    return g.total(present.map(([factor, value]) => g.mul(factor, sumOf(value, roles))));
-  }
+  const features = new FeatureSet(g, splitter);
+  const [sample, gradient] = [g.input(0, Source.noise), g.input(0, Source.noise)];
 
   function finish(outputs: readonly Output[]): Statement[] {
     const roots = plain(outputs.flatMap(({ at, value }) => [at, value]));
@@ -142,7 +125,7 @@ export function buildSampler(model: Model, draw: Draw, wanted: ReadonlySet<Role>
   const cut = adjointsAtCut(model, draw.logWeight, wanted);
   const seeds = plain(cut.map(({ value }) => value)).map((value, n) => {
     const roles = [...wanted].filter((role) => cut[n].node.sources & Source[role]);
-    return { ...cut[n], value: summed(value, roles) };
+    return { ...cut[n], value: features.sumOf(value, roles) };
   });
 
   function pullBack(role: Role): Statement[] {
@@ -158,14 +141,10 @@ export function buildSampler(model: Model, draw: Draw, wanted: ReadonlySet<Role>
   }
 
   const failures = plain(draw.checks.map((check) => check.failures));
-  const checks = [
-    ...new Map(
-      draw.checks.map((check, n) => [failures[n], { ...check, failures: failures[n] }] as const).reverse(),
-    ).values(),
-  ];
+  const checks = distinctChecks(draw.checks.map((check, n) => ({ ...check, failures: failures[n] })));
   const noisyChecks = checks.filter((check) => isNoisy(check.failures));
-  // Checks are listed last first, so the highest fault is the earliest in the program.
-  const fault = noisyChecks.reduce<Node>(
+  // Numbered from the end, so that the highest fault is the earliest in the program.
+  const fault = noisyChecks.reduceRight<Node>(
     (later, { failures: count, place, problem }) => g.ifLess(0, count, faults.push(describeAt(place, problem)), later),
     g.real(0),
   );
@@ -175,26 +154,10 @@ export function buildSampler(model: Model, draw: Draw, wanted: ReadonlySet<Role>
     ...SAMPLE_FIELDS.map(
       (name, at): Output => ({ target: sample, mode: 'set', loops: [], at: g.int(at), value: fields[name] }),
     ),
-    ...[...features].map(
-      ([value, { start }]): Output => ({
-        target: featureValues,
-        mode: 'set',
-        loops: value.free,
-        at: g.add(g.position(value.free), start),
-        value,
-      }),
-    ),
+    ...features.outputs(),
   ]);
   const pullBacks = { path: pullBack('path'), score: pullBack('score'), theta: pullBack('theta') };
-  if (
-    [weigh, ...Object.values(pullBacks)].some(
-      (routine) => layOutTables(routine, featureCount).end > LIMITS.workingValues,
-    )
-  ) {
-    throw new InputError(
-      `One sample of this program holds more than the limit of ${formatCount(LIMITS.workingValues)} working values.`,
-    );
-  }
+  for (const routine of [weigh, ...Object.values(pullBacks)]) requireRoom(routine, features.count);
 
   return {
     model,
@@ -203,13 +166,13 @@ export function buildSampler(model: Model, draw: Draw, wanted: ReadonlySet<Role>
     noise,
     offset: logWeight.constant,
     logEvidence: noisyChecks.length === 0 ? splitter.logMeanExp(logWeight, noise.counts.normal) : undefined,
-    fixedChecks: checks.filter((check) => !isNoisy(check.failures)).reverse(),
-    features: [...features.values()],
-    featureCount,
+    fixedChecks: checks.filter((check) => !isNoisy(check.failures)),
+    features: features.all,
+    featureCount: features.count,
     weigh,
     pullBacks,
     sample,
-    featureValues,
+    featureValues: features.values,
     gradient,
   };
 }

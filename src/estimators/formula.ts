@@ -18,7 +18,7 @@ import { mapExpression } from '../lang/walk.ts';
 import type { Estimator } from './estimator.ts';
 import type { Role } from './record.ts';
 
-export const REDUCTIONS = ['sum', 'mean', 'log_sum_exp', 'softmax', 'log_softmax', 'log1m_softmax'] as const;
+const REDUCTIONS = ['sum', 'mean', 'log_sum_exp', 'softmax', 'log_softmax', 'log1m_softmax'] as const;
 export type Reduction = (typeof REDUCTIONS)[number];
 
 export type Variables = Readonly<Record<'w' | 'rest' | 'logW' | 'excess' | 'bound' | 'K', Node>>;

@@ -7,7 +7,7 @@ import type { MeanRow, SlopeRow, WeightsRow } from '../studies/tables.ts';
 import type { Environment } from './result.ts';
 import { DIGITS, decimalsFor } from './summary.ts';
 
-export const UNDEFINED = '–';
+const UNDEFINED = '–';
 
 export const SIDE_NAMES = { phi: 'guide φ', theta: 'model θ' } as const;
 

@@ -1,4 +1,4 @@
-// A link's fragment is "v1." and then JSON, deflated and written in URL-safe base64. docs/experiments.md has the format.
+// A link's fragment is "v1." and then JSON, deflated and written in URL-safe base64. See docs/experiments.md.
 
 import * as z from 'zod/mini';
 import { InputError, messageOf } from '../errors.ts';

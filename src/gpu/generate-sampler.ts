@@ -1,8 +1,9 @@
 // Writes the WGSL functions and constants that the kernels in shaders/importance/ call by name.
 
+import type { Feature } from '../engine/features.ts';
 import type { Pass } from '../engine/job.ts';
 import { DIAGNOSTICS } from '../engine/layout.ts';
-import { type Feature, SAMPLE_FIELDS, type Sampler } from '../engine/sampler.ts';
+import { SAMPLE_FIELDS, type Sampler } from '../engine/sampler.ts';
 import { type Channel, powerOf } from '../engine/terms.ts';
 import { STREAMED, type Streamed } from '../estimators/channels.ts';
 import type { Role } from '../estimators/record.ts';

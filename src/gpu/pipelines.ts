@@ -16,7 +16,10 @@ export interface Pipeline {
   readonly bindings: readonly { readonly binding: number; readonly name: string }[];
 }
 
-/** Runs `work`, and throws any error that the device meets in it. WebGPU would otherwise carry on and read back zeros. */
+/**
+ * Runs `work`, and throws any error that the device meets in it. WebGPU would otherwise carry on and read back
+ * zeros.
+ */
 export async function checked<Made>(device: GPUDevice, what: string, work: () => Made): Promise<Made> {
   const filters: GPUErrorFilter[] = ['validation', 'out-of-memory', 'internal'];
   for (const filter of filters) device.pushErrorScope(filter);

@@ -183,7 +183,10 @@ export class Graph {
     return this.intern(key, args, { kind: 'table', size, writes, dense, free });
   }
 
-  /** Rebuilds `roots` with each node that `replace` answers for put in its place. The answer is not searched further. */
+  /**
+   * Rebuilds `roots` with each node that `replace` answers for put in its place. The answer is not searched
+   * further.
+   */
   rewrite(roots: readonly Node[], replace: (node: Node) => Node | undefined): Node[] {
     return this.transform(roots, replace, (node) => !replace(node));
   }

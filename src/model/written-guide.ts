@@ -12,8 +12,8 @@ import type { Drawable } from './drawable.ts';
 import type { NoiseSource } from './noise.ts';
 
 /**
- * Runs the guide block with φ, to give every latent its value. Returns the noise behind each `~` that draws a whole one.
- * With `classesGiven`, the uniforms hold the discrete latents' values themselves.
+ * Runs the guide block with φ, to give every latent its value. Returns the noise behind each `~` that draws a
+ * whole one. With `classesGiven`, the uniforms hold the discrete latents' values themselves.
  */
 export function drawWrittenGuide(
   block: Block,

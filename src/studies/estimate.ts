@@ -42,7 +42,10 @@ export class Estimate {
   }
 }
 
-/** A figure with its 95% interval. Where it cannot be told from zero, the figure is null and the interval starts at 0. */
+/**
+ * A figure with its 95% interval. Where it cannot be told from zero, the figure is null and the interval starts at
+ * 0.
+ */
 export interface Figure {
   readonly value: number | null;
   readonly interval: Interval | null;

@@ -51,7 +51,8 @@ export class MeanVector {
   }
 
   /**
-   * An interval for the true norm, times a factor. `scaled` is the measured norm times that factor, with the error of both.
+   * An interval for the true norm, times a factor. `scaled` is the measured norm times that factor, with the error
+   * of both.
    *
    * The measured norm T is close to normal even when the true one is near zero, where its square is not. And
    * E[T]² = truth² + floor - Var T. So the interval is made for T, and each end is then moved below the floor.

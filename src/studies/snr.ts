@@ -64,8 +64,8 @@ export class SnrStudy {
       for (const [place, point] of points.entries()) {
         for await (const step of backend.measure({ ...point.job, replicates }, signal)) {
           const update = async (): Promise<void> => {
-            if (step.replicates > (results[place]?.replicates ?? 0))
-              results[place] = point.tabulate(await step.tally());
+            const isBetter = step.replicates > (results[place]?.replicates ?? 0);
+            if (isBetter) results[place] = point.tabulate(await step.tally());
           };
           if (step.replicates === replicates) await update();
           const done = finished + step.replicates;
@@ -87,6 +87,7 @@ export class SnrStudy {
     const atOf = (result: PointTables): number | undefined => axis?.values[results.indexOf(result as PointResult)];
     const where = (some: readonly PointTables[]): string =>
       axis ? ` at ${axisName(axis)} = ${some.map(atOf).join(', ')}` : '';
+    const lead = (result: PointTables): string => (axis ? `At ${axisName(axis)} = ${atOf(result)}: ` : '');
     const table = <Name extends keyof PointTables>(name: Name): PointTables[Name] =>
       results.flatMap((result) =>
         result[name].map((row): Row => (axis ? { at: atOf(result), ...row } : row)),
@@ -104,9 +105,7 @@ export class SnrStudy {
       unavailable: last.unavailable,
       warnings: [
         ...this.absences(),
-        ...results.flatMap((result) =>
-          result.warnings.map((warning) => (axis ? `At${where([result]).slice(3)}: ${warning}` : warning)),
-        ),
+        ...results.flatMap((result) => result.warnings.map((warning) => `${lead(result)}${warning}`)),
         ...weightWarnings(results, where),
         ...(replicates < FEWEST_FOR_INTERVALS
           ? [`An SNR and its interval need at least ${FEWEST_FOR_INTERVALS} replicates.`]

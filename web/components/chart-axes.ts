@@ -11,7 +11,10 @@ export function paddedRange(values: readonly number[], isLog: boolean, room: num
   return isLog ? [10 ** (low - pad), 10 ** (high + pad)] : [low - pad, high + pad];
 }
 
-/** Every value that the y axis has to show. A band that plunges toward zero is cut off, and does not flatten the rest. */
+/**
+ * Every value that the y axis has to show. A band that plunges toward zero is cut off, and does not flatten the
+ * rest.
+ */
 export function valuesOf({ curves, logY }: ChartSpec): number[] {
   return curves.flatMap(({ points }) =>
     points.flatMap(({ y, interval }) => {

@@ -12,7 +12,7 @@ const LINEAR = 1;
 const darkTheme = matchMedia('(prefers-color-scheme: dark)');
 
 /** The one place that knows uPlot. */
-export class LabChart extends LightElement {
+class LabChart extends LightElement {
   static override properties = { spec: { attribute: false }, hovered: { state: true } };
   declare spec: ChartSpec;
   declare hovered?: number;

@@ -9,7 +9,7 @@ import { numberIn, textField } from './fields.ts';
 import { LightElement } from './light-element.ts';
 
 /** Shows an experiment's settings. A change goes up as an `edit` event. */
-export class LabControls extends LightElement {
+class LabControls extends LightElement {
   static override properties = { experiment: { attribute: false }, unavailable: { attribute: false } };
   declare experiment: Experiment;
   declare unavailable: readonly Unavailable[];

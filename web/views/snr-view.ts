@@ -31,7 +31,7 @@ function chart(spec: ChartSpec): TemplateResult {
   return html`<lab-chart .spec=${spec}></lab-chart>`;
 }
 
-export class SnrView extends LightElement {
+class SnrView extends LightElement {
   static override properties = {
     experiment: { attribute: false },
     summary: { attribute: false },
