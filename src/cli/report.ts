@@ -92,7 +92,8 @@ class Report {
   weightLines(): string {
     const { weights, experiment } = this.result;
     const lines = weights.map((row) => {
-      const evidence = row.logEvidence === null ? '' : ` The exact log evidence is ${row.logEvidence.toFixed(4)}.`;
+      const evidence =
+        row.logEvidence === null ? '' : ` The exact log evidence is ${Number(row.logEvidence.toFixed(4))}.`;
       return `${experiment.axis ? `At ${axisName(experiment.axis)} = ${row.at}: ` : ''}Pareto k̂ is ${formatParetoK(row)}.${evidence}`;
     });
     return lines.join('\n');
