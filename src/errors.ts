@@ -25,6 +25,11 @@ export function lookUp<Entry>(table: Readonly<Record<string, Entry>>, name: stri
   return Object.hasOwn(table, name) ? table[name] : undefined;
 }
 
+/** Puts a place in front of a fault in the input. Any other error is returned as it is. */
+export function located(where: string, error: unknown): unknown {
+  return error instanceof InputError ? new InputError(`${where}: ${error.message}`) : error;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -5,7 +5,7 @@ import { openLink } from '../src/experiment/link.ts';
 import { type Experiment, parseExperiment } from '../src/experiment/schema.ts';
 import { reproduces, type Summary } from '../src/experiment/summary.ts';
 import { sum } from '../src/math/arrays.ts';
-import { changedFields, PRESETS, presetById, presetExperiment } from '../src/presets/index.ts';
+import { changedFields, hasProblemOf, PRESETS, presetById, presetExperiment } from '../src/presets/index.ts';
 import type { Preset } from '../src/presets/preset.ts';
 import type { Reply, Request } from './worker/protocol.ts';
 
@@ -62,9 +62,7 @@ export class Session {
       if (id !== this.requestId) return;
       const preset = presetId === undefined ? undefined : presetById(presetId);
       // A preset's name and description are shown only over its own program and data.
-      const isOwn =
-        preset && !changedFields(preset, experiment).some((name) => ['model', 'data', 'examples'].includes(name));
-      this.show(experiment, isOwn ? preset : undefined, summary);
+      this.show(experiment, preset && hasProblemOf(preset, experiment) ? preset : undefined, summary);
       this.unavailable = summary?.unavailable ?? [];
       if (!summary && preset && isQuick(experiment, preset)) this.run();
     } catch (error) {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import { InputError, suggest } from '../errors.ts';
+import { InputError, located, suggest } from '../errors.ts';
 import { openLink, type Shared } from '../experiment/link.ts';
 import { type EvaluationCase, parseEvaluationCase, parseExperiment } from '../experiment/schema.ts';
 import { summarySchema } from '../experiment/summary.ts';
@@ -13,7 +13,7 @@ export async function within<Found>(where: string | undefined, work: () => Found
   try {
     return await work();
   } catch (error) {
-    throw where && error instanceof InputError ? new InputError(`${where}: ${error.message}`) : error;
+    throw where ? located(where, error) : error;
   }
 }
 

@@ -54,11 +54,8 @@ function customRecord(given: Fields, name: string, field: string): EstimatorReco
   const thetaTarget = TARGETS[target].theta ? target : 'iwae';
   const words = new Set(`${path} ${score} ${theta}`.match(/\w+/g));
   const own = Object.keys({ ...KNOWN_OPTIONS, ...given }).filter(
-    (option) => words.has(option) && !CUSTOM_FIELDS.includes(option),
+    (option) => (words.has(option) || option === TARGETS[target].option) && !CUSTOM_FIELDS.includes(option),
   );
-  const ofTarget = Object.values(CATALOGUE).find(
-    (record) => record.target.phi === target && target !== 'elbo',
-  )?.options;
   return {
     name,
     summary: 'Your own estimator.',
@@ -66,10 +63,7 @@ function customRecord(given: Fields, name: string, field: string): EstimatorReco
     path,
     score,
     theta: theta ?? TARGETS[thetaTarget].theta,
-    options: {
-      ...Object.fromEntries(own.map((option) => [option, lookUp(KNOWN_OPTIONS, option) ?? ANY_NUMBER])),
-      ...ofTarget,
-    },
+    options: Object.fromEntries(own.map((option) => [option, lookUp(KNOWN_OPTIONS, option) ?? ANY_NUMBER])),
     target: { phi: target, theta: thetaTarget },
     leastK: optionValue(given.leastK ?? 1, KNOWN_OPTIONS.groups, `${field}.leastK`),
     ownMean: [],

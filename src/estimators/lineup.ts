@@ -1,6 +1,6 @@
 import { InputError } from '../errors.ts';
 import type { Draw, Model, Side } from '../model/model.ts';
-import { CATALOGUE } from './catalogue.ts';
+
 import { type Estimator, resolveEstimator } from './estimator.ts';
 import type { EstimatorRecord, Helper } from './record.ts';
 import { TARGETS } from './targets.ts';
@@ -28,9 +28,8 @@ function helperFor({ record, options }: Estimator, helper: Helper): Estimator {
       record: { ...record, path: undefined, score: undefined, theta: undefined, ...helper },
     };
   }
-  // Options that define a target carry over. The others, such as a baseline or OVIS's bias, stay at their defaults.
-  const carried = ['elbo', 'iwae'].includes(record.target.phi) ? [] : Object.keys(CATALOGUE[helper].options ?? {});
-  return resolveEstimator({ id: helper, ...Object.fromEntries(carried.map((name) => [name, options[name]])) });
+  const { option } = TARGETS[record.target.phi];
+  return resolveEstimator({ id: helper, ...(option && { [option]: options[option] }) });
 }
 
 /** Works out which estimators a model allows. */
@@ -58,13 +57,9 @@ export class Lineup {
       : undefined;
   }
 
-  /** The estimators of the catalogue that do not apply, by id, then those of `chosen` under other labels. */
-  unavailable(chosen: readonly Estimator[]): Unavailable[] {
-    const records = new Map([
-      ...Object.entries(CATALOGUE),
-      ...chosen.map(({ label, record }) => [label, record] as const),
-    ]);
-    return [...records].flatMap(([estimator, record]) => {
+  /** Those of these labelled records that do not apply. A label that repeats stands for its last record. */
+  unavailable(records: readonly (readonly [label: string, record: EstimatorRecord])[]): Unavailable[] {
+    return [...new Map(records)].flatMap(([estimator, record]) => {
       const reason = this.reasonAgainst(record);
       return reason ? [{ estimator, reason }] : [];
     });

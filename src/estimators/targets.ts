@@ -6,6 +6,8 @@ export interface TargetRecord {
   /** Estimators whose mean for φ is the target's gradient, with continuous latents and with discrete ones. */
   readonly references: readonly Helper[];
   readonly discreteReferences?: readonly Helper[];
+  /** The option that is part of its definition. Others, such as a baseline, belong to an estimator alone. */
+  readonly option?: string;
   /** No finite K is unbiased, so the references stand in for the target at the largest K that is measured. */
   readonly isLimit?: boolean;
   /** The coefficient whose mean is the target's gradient in θ. */
@@ -43,23 +45,27 @@ export const TARGETS: Readonly<Record<Target, TargetRecord>> = {
   },
   blend: {
     name: 'Blend',
+    option: 'alpha',
     description: '(1 - α) × the K-sample bound + α × the wake update',
     references: ['dreg-alpha', { label: 'iwae and rws', path: '(1 - alpha) * w', score: '(2 * alpha - 1) * w' }],
   },
   'vr-iwae': {
     name: 'Rényi bound',
+    option: 'renyi',
     description: 'the K-sample Rényi bound',
     references: ['vr-iwae-dreg', 'vr-iwae'],
     theta: VR_WEIGHT,
   },
   miwae: {
     name: 'Bound in groups',
+    option: 'groups',
     description: 'the importance-weighted bound with K / M samples',
     references: [{ label: 'dreg in groups', path: 'softmax(logW, groups) ^ 2 / groups' }, 'miwae'],
     theta: GROUP_WEIGHT,
   },
   ciwae: {
     name: 'Combined bound',
+    option: 'beta',
     description: 'β × the ELBO + (1 - β) × the K-sample bound',
     references: [{ label: 'reparam-stl and dreg', path: 'beta / K + (1 - beta) * w ^ 2' }, 'ciwae'],
     theta: CIWAE_WEIGHT,

@@ -8,6 +8,7 @@ import { SnrStudy } from '../studies/snr.ts';
 import type { Result } from './result.ts';
 import {
   type EvaluationInput,
+  type Experiment,
   type ExperimentInput,
   modelSourceOf,
   parseEvaluationCase,
@@ -48,20 +49,19 @@ async function onBackend<Found>(
 }
 
 /** Runs an experiment. The page, the command and the library all come through here. */
-export function run(input: ExperimentInput, options: RunOptions = {}): Promise<Result> {
-  return onBackend(options, (backend, notes) => runOn(backend, notes, input, options));
+export async function run(input: ExperimentInput, options: RunOptions = {}): Promise<Result> {
+  const started = performance.now();
+  const experiment = parseExperiment(input);
+  const study = new SnrStudy(modelSourceOf(experiment), experiment);
+  return onBackend(options, (backend, notes) => runOn(backend, notes, { experiment, study, started }, options));
 }
 
 async function runOn(
   backend: Backend,
   notes: readonly string[],
-  input: ExperimentInput,
+  { experiment, study, started }: { experiment: Experiment; study: SnrStudy; started: number },
   options: RunOptions,
 ): Promise<Result> {
-  const started = performance.now();
-  const experiment = parseExperiment(input);
-  const study = new SnrStudy(modelSourceOf(experiment), experiment);
-
   const environment = { backend: backend.name, adapter: backend.adapter, software: backend.software, version };
   const batch = experiment.batchSize === undefined ? undefined : study.batch.map((example) => example + 1);
 

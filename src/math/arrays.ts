@@ -8,6 +8,10 @@ export function product(values: readonly number[]): number {
   return values.reduce((total, value) => total * value, 1);
 }
 
+export function dot(a: readonly number[], b: readonly number[]): number {
+  return sum(a.map((value, n) => value * b[n]));
+}
+
 export function range(count: number): number[] {
   return Array.from({ length: count }, (_, index) => index);
 }

@@ -34,17 +34,26 @@ export function presetExperiment(id: string): Experiment {
   return structuredClone(experimentOf(presetById(id)));
 }
 
+function isSame(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
+
 /** The fields in which an experiment differs from a preset's. */
 export function changedFields(preset: Preset, experiment: Experiment): (keyof Experiment)[] {
   const own = experimentOf(preset);
   const names = Object.keys({ ...own, ...experiment }) as (keyof Experiment)[];
-  return names.filter((name) => JSON.stringify(own[name]) !== JSON.stringify(experiment[name]));
+  return names.filter((name) => !isSame(own[name], experiment[name]));
+}
+
+/** Whether an experiment has a preset's program and data, whatever else it changes. */
+export function hasProblemOf(preset: Preset, experiment: Experiment): boolean {
+  const own = experimentOf(preset);
+  return (['model', 'data', 'examples'] as const).every((name) => isSame(own[name], experiment[name]));
 }
 
 /** Of the presets that have this experiment's program and data, the one that it differs from least. */
 export function nearestPreset(experiment: Experiment): Preset | undefined {
-  return PRESETS.filter((preset) => experimentOf(preset).model.source === experiment.model.source)
-    .map((preset) => ({ preset, changed: changedFields(preset, experiment) }))
-    .filter(({ changed }) => !changed.includes('data') && !changed.includes('examples'))
-    .sort((a, b) => a.changed.length - b.changed.length)[0]?.preset;
+  return PRESETS.filter((preset) => hasProblemOf(preset, experiment))
+    .map((preset) => ({ preset, changes: changedFields(preset, experiment).length }))
+    .sort((a, b) => a.changes - b.changes)[0]?.preset;
 }

@@ -1,5 +1,5 @@
 import { InputError, suggest } from '../errors.ts';
-import { type Nested, sum } from '../math/arrays.ts';
+import { dot, type Nested, sum } from '../math/arrays.ts';
 import { readNumbers } from '../model/data.ts';
 import type { Variables } from '../model/model.ts';
 import type { Gradient } from './evaluate.ts';
@@ -32,7 +32,6 @@ export interface Comparison {
 
 const flatten = (nested: Nested): number[] => (Array.isArray(nested) ? nested.flatMap(flatten) : [nested]);
 const shapeOf = (nested: Nested): number[] => (Array.isArray(nested) ? [nested.length, ...shapeOf(nested[0])] : []);
-const dot = (a: readonly number[], b: readonly number[]): number => sum(a.map((value, n) => value * b[n]));
 
 /** Against a gradient that is exactly zero, the error is absolute. */
 function errorOf(theirs: readonly number[], ours: readonly number[], scale = 1): number {

@@ -149,9 +149,7 @@ export async function evaluateNoise(
     };
     Object.assign(evaluation.gradients, (await evaluateOnce(model, asleep, count, { sleep }, backend)).gradients);
   }
-  const unavailable = lineup
-    .unavailable(chosen)
-    .filter(({ estimator }) => chosen.some(({ label }) => label === estimator));
+  const unavailable = lineup.unavailable(chosen.map(({ label, record }) => [label, record]));
   return {
     ...evaluation,
     ...(unavailable.length > 0 && { unavailable }),

@@ -2,6 +2,7 @@ import { isSound, type Tally } from '../engine/backend.ts';
 import { buildJob, type Job, largestK } from '../engine/job.ts';
 import { type Diagnostic, Layout } from '../engine/layout.ts';
 import { InputError } from '../errors.ts';
+import { CATALOGUE } from '../estimators/catalogue.ts';
 import { type EstimatorChoice, existsAt, resolveEstimators } from '../estimators/estimator.ts';
 import { type Contender, Lineup, type Unavailable } from '../estimators/lineup.ts';
 import { clamp, range } from '../math/arrays.ts';
@@ -107,7 +108,10 @@ export class SnrPoint {
       tracedReplicates: clamp(Math.floor(MOST_TRACED_VALUES / traced.length), 1, TRACED_REPLICATES),
     });
     // Last, so that trying to compile sleep cannot use up the operations that the job needs.
-    this.unavailable = lineup.unavailable(chosen);
+    this.unavailable = lineup.unavailable([
+      ...Object.entries(CATALOGUE),
+      ...chosen.map(({ label, record }) => [label, record] as const),
+    ]);
   }
 
   tabulate(tally: Tally): PointResult {

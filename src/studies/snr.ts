@@ -1,7 +1,7 @@
 import type { Backend } from '../engine/backend.ts';
 import { largestK } from '../engine/job.ts';
 import { requireMeasurable } from '../engine/layout.ts';
-import { InputError } from '../errors.ts';
+import { located } from '../errors.ts';
 import { existsAt, resolveEstimators } from '../estimators/estimator.ts';
 import { sum } from '../math/arrays.ts';
 import type { ModelSource } from '../model/model.ts';
@@ -41,9 +41,7 @@ export class SnrStudy {
       try {
         this.points.push(new SnrPoint(...moved));
       } catch (error) {
-        throw error instanceof InputError
-          ? new InputError(`At ${axisName(axis as Axis)} = ${at}: ${error.message}`)
-          : error;
+        throw located(`At ${axisName(axis as Axis)} = ${at}`, error);
       }
       requireMeasurable(sum(this.points.map(({ job }) => job.layout.outputs)));
     }

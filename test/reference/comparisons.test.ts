@@ -1,7 +1,7 @@
 // Bias, cosine, mean squared error and the other SNRs, against the exact moments of the Gaussian problem.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { CATALOGUE } from '../../src/index.ts';
-import { range, sum } from '../../src/math/arrays.ts';
+import { dot, range, sum } from '../../src/math/arrays.ts';
 import { paretoK } from '../../src/studies/pareto.ts';
 import { useBackends } from '../support/backends.ts';
 import { normals, oneGaussian, rowOf, slopeOf, zScore } from '../support/problems.ts';
@@ -10,7 +10,6 @@ import { loadCase, problemOf } from './cases.ts';
 const reference = loadCase('snr-linear-gaussian');
 const problem = { ...problemOf(reference), parameters: ['b'] };
 const exact = (id, K) => reference.series[id].byK.find((entry) => entry.K === K).exact;
-const dot = (a, b) => sum(a.map((value, n) => value * b[n]));
 const { cpu, gpu } = useBackends();
 
 /** Within twice the 95% interval, which is about four standard errors. */

@@ -1,10 +1,9 @@
 // Programs that reach each part of the compiler, each with its log weight written out by hand.
-import { range, sum } from '../../src/math/arrays.ts';
+import { dot, range, sum } from '../../src/math/arrays.ts';
 import { normals } from '../support/problems.ts';
 
 const { exp, log, PI, tanh, sqrt, abs } = Math;
 const normal = (y, mean, sd) => -0.5 * ((y - mean) / sd) ** 2 - log(sd) - 0.5 * log(2 * PI);
-const dot = (a, b) => sum(a.map((value, n) => value * b[n]));
 const sigmoid = (x) => 1 / (1 + exp(-x));
 const draw = normals(7);
 

@@ -2,12 +2,11 @@
 // unrolled code, loops and stored arrays.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { range, sum } from '../../src/math/arrays.ts';
+import { dot, range, sum } from '../../src/math/arrays.ts';
 import { useBackends } from '../support/backends.ts';
 import { relativeError } from '../support/compare.ts';
 import { normals } from '../support/problems.ts';
 
-const dot = (a, b) => sum(a.map((value, n) => value * b[n]));
 const term = (text, value) => ({ text, value });
 
 const both = (a, b, rule) => (env) => rule(a.value(env), b.value(env));
