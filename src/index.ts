@@ -5,14 +5,28 @@ export { CATALOGUE } from './estimators/catalogue.ts';
 export type { EstimatorChoice } from './estimators/estimator.ts';
 export type { EstimatorRecord, Target } from './estimators/record.ts';
 export { TARGETS } from './estimators/targets.ts';
+export { snrAt } from './experiment/checkpoint.ts';
 export { createLink, openLink, type Shared } from './experiment/link.ts';
 export type { Environment, Result, Timing } from './experiment/result.ts';
 export { type BackendOptions, evaluate, type RunOptions, run } from './experiment/run.ts';
-export { type EvaluationInput, type Experiment, type ExperimentInput, parseExperiment } from './experiment/schema.ts';
-export type { Summary } from './experiment/summary.ts';
+export { parseExperiment } from './experiment/schema.ts';
+export type { Summary } from './experiment/summaries/snr.ts';
+export type {
+  AdviseExperiment,
+  AnyExperiment,
+  EvaluationInput,
+  Experiment,
+  ExperimentInput,
+  FitExperiment,
+  Study,
+  TrainExperiment,
+} from './experiment/types.ts';
 export { PROFILES, type Profile, requestDevice } from './gpu/profile.ts';
 export { PRESETS, presetExperiment } from './presets/index.ts';
-export type { Axis } from './studies/axis.ts';
+export type { CandidateRow } from './studies/advise/tables.ts';
 export type { Comparison } from './studies/comparison.ts';
 export type { Evaluation } from './studies/evaluate.ts';
-export type { BoundRow, GradientRow, MeanRow, ParameterRow, SlopeRow, WeightsRow } from './studies/tables.ts';
+export type { PosteriorRow } from './studies/fit/tables.ts';
+export type { Axis } from './studies/snr/axis.ts';
+export type { BoundRow, GradientRow, MeanRow, ParameterRow, SlopeRow, WeightsRow } from './studies/snr/tables.ts';
+export type { CheckpointRow, RunRow, StandingRow, TraceRow } from './studies/train/tables.ts';

@@ -28,6 +28,17 @@ export const LIMITS = {
   preparedValues: 64_000_000,
   /** Gradient coordinates × estimators × values of K. */
   measuredValues: 2_000_000,
+  steps: 100_000_000,
+  checkpoints: 200,
+  /** Estimators × values of K × learning rates × seeds. */
+  runs: 4_096,
+  /** Estimators × values of K. Each such pair keeps buffers of its own. */
+  heats: 128,
+  /** Coordinates of θ and φ × runs. */
+  trainedValues: 8_000_000,
+  draws: 16_384,
+  /** The samples that `advise` may spend on a step. */
+  budget: 4_096,
   linkBytes: 4_000_000,
 } as const;
 

@@ -2,7 +2,7 @@
 
 import type { BridgeWindow, Methods, Outcome } from '../src/cli/bridge.ts';
 import { failureOf, findingsOf } from '../src/experiment/remote.ts';
-import { type BackendOptions, evaluate, type Result, requestDevice, run } from '../src/index.ts';
+import { type BackendOptions, evaluate, type Result, requestDevice, run, type Study } from '../src/index.ts';
 
 declare const window: BridgeWindow;
 
@@ -10,12 +10,14 @@ let options: BackendOptions = {};
 const pieces: string[] = [];
 
 async function outcomeOf(method: keyof Methods): Promise<Outcome<Methods[keyof Methods]>> {
-  const onSnapshot = (partial: Result): void => void window.reportSnapshot(JSON.stringify(findingsOf(partial)));
+  const onSnapshot = (partial: Result<Study>): void => void window.reportSnapshot(JSON.stringify(findingsOf(partial)));
   try {
     const input = JSON.parse(pieces.splice(0).join(''));
     return {
       value:
-        method === 'run' ? findingsOf(await run(input, { ...options, onSnapshot })) : await evaluate(input, options),
+        method === 'run'
+          ? findingsOf(await run<Study>(input, { ...options, onSnapshot }))
+          : await evaluate(input, options),
     };
   } catch (error) {
     return { failure: failureOf(error) };

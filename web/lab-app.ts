@@ -1,16 +1,28 @@
 import { html, nothing, type TemplateResult } from 'lit';
+import { literal, html as staticHtml } from 'lit/static-html.js';
 import { messageOf } from '../src/errors.ts';
-import { formatEnvironment } from '../src/experiment/format.ts';
 import { createLink } from '../src/experiment/link.ts';
-import { formatCount } from '../src/limits.ts';
-import { PRESETS } from '../src/presets/index.ts';
+import type { Study } from '../src/experiment/types.ts';
+import { PRESETS, presetExperiment } from '../src/presets/index.ts';
 import './components/lab-controls.ts';
 import type { Edit } from './components/fields.ts';
 import { LightElement } from './components/light-element.ts';
+import { progressOf } from './components/progress.ts';
 import { Session } from './session.ts';
+import { reasonAgainst, STUDY_NAMES } from './studies.ts';
+import './views/advise-view.ts';
+import './views/fit-view.ts';
+import './views/race-view.ts';
 import './views/snr-view.ts';
 
 const COPIED_MILLISECONDS = 2_500;
+
+const VIEWS = {
+  snr: literal`snr-view`,
+  train: literal`race-view`,
+  fit: literal`fit-view`,
+  advise: literal`advise-view`,
+};
 
 class LabApp extends LightElement {
   static override properties = { copyLabel: { state: true } };
@@ -24,7 +36,8 @@ class LabApp extends LightElement {
   }
 
   protected override render(): TemplateResult {
-    const { experiment, summary, preset, problem, status } = this.session;
+    const { experiment, preset, status } = this.session;
+    const isPresetStudy = preset && presetExperiment(preset.id).study === experiment.study;
     return html`
       <header>
         <h1>Estimator Lab</h1>
@@ -32,15 +45,14 @@ class LabApp extends LightElement {
           ${preset ? nothing : html`<option selected disabled>A shared model</option>`}
           ${PRESETS.map(({ id, title }) => html`<option value=${id} .selected=${id === preset?.id}>${title}</option>`)}
         </select>
+        <nav aria-label="Study">${this.studyButtons()}</nav>
         <button class="copy" @click=${this.copyLink}>${this.copyLabel ?? 'Copy link'}</button>
       </header>
       <main data-status=${status}>
         <section class="intro">
-          ${preset ? html`<p>${preset.description}</p>` : nothing} ${this.progress()}
-          ${problem ? html`<p class="notice problem" role="alert">${problem}</p>` : nothing}
-          ${summary?.warnings.map((warning) => html`<p class="notice warning">${warning}</p>`)}
+          ${isPresetStudy ? html`<p>${preset.description}</p>` : nothing} ${progressOf(this.session)}
         </section>
-        <snr-view .experiment=${experiment} .summary=${summary}></snr-view>
+        ${this.view()}
         <aside aria-label="Experiment">
           <lab-controls .experiment=${experiment} .unavailable=${this.session.unavailable} @edit=${this.edit}></lab-controls>
           <details><summary>The program</summary><pre tabindex="0">${experiment.model.source}</pre></details>
@@ -49,35 +61,22 @@ class LabApp extends LightElement {
     `;
   }
 
-  private progress(): TemplateResult {
-    const { session } = this;
-    const { status, summary } = session;
-    const button =
-      status === 'running'
-        ? html`<button class="action" @click=${() => session.stop()}>Stop</button>`
-        : html`<button class="action primary" @click=${() => session.run()}>${summary ? 'Rerun' : 'Run'}</button>`;
-    const isFallback = summary && session.lacksWebGpu && status !== 'reported';
-    return html`<div class="progress">
-      ${button}
-      <progress aria-label="Progress" value=${session.progress}></progress>
-      <span class="status" role=${status === 'running' ? nothing : 'status'}>${this.statusText()}</span>
-      <span class="adapter">${summary ? formatEnvironment(summary.environment) : nothing}${isFallback ? ', as this browser has no WebGPU' : nothing}</span>
-    </div>`;
+  private view(): TemplateResult {
+    const { experiment, summary } = this.session;
+    const tag = VIEWS[experiment.study];
+    return staticHtml`<${tag} class="view" .experiment=${experiment} .summary=${summary}></${tag}>`;
   }
 
-  private statusText(): string {
-    const { status, summary, experiment, seconds, reproduced } = this.session;
-    const done = formatCount(summary?.replicates ?? 0);
-    const share = `${done} of ${formatCount(experiment.replicates)} replicates`;
-    const verdict = reproduced ? ' It reproduces the link’s result.' : ' It differs from the link’s result.';
-    return {
-      ready: 'Press Run to measure this experiment.',
-      running: summary ? `${experiment.axis ? 'At least ' : ''}${share}` : 'Compiling…',
-      finished: `${done} replicates in ${seconds?.toFixed(1)} s.${reproduced === undefined ? '' : verdict}`,
-      stopped: `Stopped at ${share}.`,
-      failed: 'Nothing is running.',
-      reported: `As reported in the link, from ${done} replicates. Rerun to check it.`,
-    }[status];
+  private studyButtons(): TemplateResult[] {
+    const { experiment } = this.session;
+    return (Object.keys(STUDY_NAMES) as Study[]).map((study) => {
+      const reason = reasonAgainst(study, experiment);
+      const choose = (): void => {
+        this.session.chooseStudy(study);
+        this.writeLink();
+      };
+      return html`<button name=${study} aria-pressed=${study === experiment.study} title=${reason ?? nothing} ?disabled=${reason !== undefined} @click=${choose}>${STUDY_NAMES[study]}</button>`;
+    });
   }
 
   private choosePreset(event: Event): void {

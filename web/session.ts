@@ -2,11 +2,14 @@ import type { ReactiveControllerHost } from 'lit';
 import { messageOf } from '../src/errors.ts';
 import type { Unavailable } from '../src/estimators/lineup.ts';
 import { openLink } from '../src/experiment/link.ts';
-import { type Experiment, parseExperiment } from '../src/experiment/schema.ts';
-import { reproduces, type Summary } from '../src/experiment/summary.ts';
+import { parseExperiment } from '../src/experiment/schema.ts';
+import { type AnySummary, formatOf } from '../src/experiment/summaries/index.ts';
+import type { AnyExperiment, Study } from '../src/experiment/types.ts';
 import { sum } from '../src/math/arrays.ts';
 import { changedFields, hasProblemOf, PRESETS, presetById, presetExperiment } from '../src/presets/index.ts';
 import type { Preset } from '../src/presets/preset.ts';
+import type { Changes } from './components/fields.ts';
+import { asStudy } from './studies.ts';
 import type { Reply, Request } from './worker/protocol.ts';
 
 export type Status = 'ready' | 'running' | 'finished' | 'stopped' | 'failed' | 'reported';
@@ -17,19 +20,24 @@ export type Status = 'ready' | 'running' | 'finished' | 'stopped' | 'failed' | '
  */
 const HARMLESS_CHANGES: readonly string[] = ['seed', 'estimators', 'K', 'replicates'];
 
-function isQuick(experiment: Experiment, preset: Preset): boolean {
-  const samples = ({ replicates, K }: Experiment): number => replicates * sum(K);
+function isQuick(experiment: AnyExperiment, preset: Preset): boolean {
+  const samples = (of: AnyExperiment): number =>
+    'K' in of ? sum(of.K) * (of.study === 'snr' ? of.replicates : of.estimators.length) : 0;
   return (
     changedFields(preset, experiment).every((name) => HARMLESS_CHANGES.includes(name)) &&
     samples(experiment) <= samples(presetExperiment(preset.id))
   );
 }
 
+function unavailableIn(summary?: AnySummary): readonly Unavailable[] | undefined {
+  return summary && 'unavailable' in summary ? summary.unavailable : undefined;
+}
+
 /** The experiment on the page and what is known about it. The summary is always of that experiment. */
 export class Session {
-  experiment: Experiment = presetExperiment(PRESETS[0].id);
+  experiment: AnyExperiment = presetExperiment(PRESETS[0].id);
   preset?: Preset = PRESETS[0];
-  summary?: Summary;
+  summary?: AnySummary;
   status: Status = 'ready';
   /** The share of the work that is done. */
   progress = 0;
@@ -40,7 +48,12 @@ export class Session {
   lacksWebGpu = false;
   /** Set when a reported result has been rerun. */
   reproduced?: boolean;
-  private reported?: Summary;
+  private reported?: AnySummary;
+  /** The other studies of this problem, as they were left. */
+  private readonly setAside = new Map<
+    Study,
+    Pick<Session, 'experiment' | 'summary' | 'status' | 'progress' | 'seconds'>
+  >();
   /** Replies to any earlier request are stale. */
   private requestId = 0;
   private readonly worker = new Worker(new URL('./worker/worker.ts', import.meta.url), { type: 'module' });
@@ -63,7 +76,8 @@ export class Session {
       const preset = presetId === undefined ? undefined : presetById(presetId);
       // A preset's name and description are shown only over its own program and data.
       this.show(experiment, preset && hasProblemOf(preset, experiment) ? preset : undefined, summary);
-      this.unavailable = summary?.unavailable ?? [];
+      this.setAside.clear();
+      this.unavailable = unavailableIn(summary) ?? [];
       if (!summary && preset && isQuick(experiment, preset)) this.run();
     } catch (error) {
       if (id === this.requestId) this.set({ status: 'failed', summary: undefined, problem: messageOf(error) });
@@ -71,15 +85,40 @@ export class Session {
   }
 
   choosePreset(id: string): void {
+    this.start(presetExperiment(id), presetById(id));
+  }
+
+  /** Runs an experiment on a new problem. */
+  start(experiment: AnyExperiment, preset?: Preset): void {
     this.unavailable = [];
-    this.show(presetExperiment(id), presetById(id));
+    this.setAside.clear();
+    this.show(experiment, preset);
     this.run();
   }
 
+  chooseStudy(study: Study): void {
+    if (study === this.experiment.study) return;
+    this.stop();
+    const { experiment, summary, status, progress, seconds } = this;
+    this.setAside.set(experiment.study, { experiment, summary, status, progress, seconds });
+    const earlier = this.setAside.get(study);
+    this.show(
+      earlier?.experiment ?? asStudy(study, experiment),
+      this.preset,
+      earlier?.status === 'reported' ? earlier.summary : undefined,
+    );
+    if (earlier?.summary) this.set(earlier);
+    else this.run();
+  }
+
+  close(): void {
+    this.worker.terminate();
+  }
+
   /** Reruns with some fields changed. If they are not valid, it says why and keeps what it had. */
-  change(changes: () => Partial<Experiment>): void {
+  change(changes: () => Changes): void {
     try {
-      this.show(parseExperiment({ ...this.experiment, ...changes() }), this.preset);
+      this.show(parseExperiment({ ...this.experiment, ...changes() } as unknown), this.preset);
       this.run();
     } catch (error) {
       this.set({ problem: messageOf(error) });
@@ -107,20 +146,20 @@ export class Session {
     this.set({ problem });
   }
 
-  private show(experiment: Experiment, preset?: Preset, summary?: Summary): void {
+  private show(experiment: AnyExperiment, preset?: Preset, summary?: AnySummary): void {
     this.reported = summary;
     this.set({
       experiment,
       preset,
       summary,
       status: summary ? 'reported' : 'ready',
-      progress: (summary?.replicates ?? 0) / experiment.replicates,
+      progress: summary ? 1 : 0,
       problem: undefined,
       reproduced: undefined,
     });
   }
 
-  private send(experiment?: Experiment): void {
+  private send(experiment?: AnyExperiment): void {
     this.worker.postMessage({ id: ++this.requestId, experiment } satisfies Request);
   }
 
@@ -132,12 +171,13 @@ export class Session {
     }
     const summary = reply.findings;
     this.lacksWebGpu = !reply.hasDevice;
-    const { progress, unavailable } = summary;
+    const { progress } = summary;
+    const unavailable = unavailableIn(summary) ?? this.unavailable;
     const isFinal = progress === 1;
     // A new array would make the controls render, and lose what is being typed in them.
     if (JSON.stringify(unavailable) !== JSON.stringify(this.unavailable)) this.unavailable = unavailable;
     const reproduced =
-      this.reported?.replicates === summary.replicates && isFinal ? reproduces(summary, this.reported) : undefined;
+      this.reported && isFinal ? formatOf(this.experiment).reproduces(summary, this.reported) : undefined;
     this.set({
       summary,
       progress,

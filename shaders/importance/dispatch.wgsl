@@ -23,6 +23,11 @@ struct Dispatch {
   kept_replicates: u32,  // that those, or the traces, come from
   groups: u32,           // replay: of the statistic being found
   statistic: u32,        // replay: where that statistic's groups start
+  step: u32,             // lanes: of training, counting from 0
+  pool: u32,             // lanes: the examples that there are to draw from
+  batch_size: u32,       // lanes: the examples that a step draws
+  mean_factor: u32,      // Adam: the bits of the f32 that multiplies the running mean
+  square_factor: u32,    // Adam: and of the one for the running square
 }
 
 @group(0) @binding(0) var<uniform> dispatch: Dispatch;

@@ -49,7 +49,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let state = state_of(example * dispatch.replicates + replicate, k_index);
     let weights = load_weights(state);
     let inverse = 1.0 / weights.total;
-    enter_example(dispatch.first_example + example);
+    enter_row(example * dispatch.replicates + replicate);
     first_feature = slot_of(state, term.first_slot);
     normaliser = select(1.0, inverse, term.power >= 1u) * select(1.0, inverse, term.power >= 2u);
     pull_back(weights, f32(values_of_k[k_index]));

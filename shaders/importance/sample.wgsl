@@ -1,6 +1,6 @@
 // The fused pass. Each thread draws and weighs one segment of one row's samples, and adds their features up in every
 // channel at once. It stores one state, and nothing of size K.
-// Generated: load_constants, weigh, clear_sums, add_features, store_sums, IS_FIRST_PASS, HAS_REPLAY.
+// Generated: load_constants, weigh, clear_sums, add_features, store_sums, KEEPS_LOG_WEIGHTS, HAS_REPLAY.
 
 @group(0) @binding(11) var<storage, read_write> kept_log_weights: array<f32>;
 
@@ -32,17 +32,17 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let start = dispatch.first_sample + segment * dispatch.segment_length;
   let end = min(start + dispatch.segment_length, dispatch.end_sample);
 
-  enter_example(example);
+  let address = enter_row(row);
   load_constants();
   clear_sums(state);
   var weights = NO_WEIGHTS;
   for (var k = start; k < end; k += LANES) {
     // Spare lanes repeat the last sample, so that they cannot bring in a fault of their own.
     let samples = min(k + LANE_NUMBERS, Bits(end - 1u));
-    draw_noise(samples, example, replicate);
+    draw_noise(samples, example, address);
     let sample = weigh();
     add_features(state, row, samples, absorb(&weights, sample, Real(k + LANE_NUMBERS < Bits(end))));
-    if (IS_FIRST_PASS) {
+    if (KEEPS_LOG_WEIGHTS) {
       let numbers = vec4u(samples);
       let values = vec4f(select(sample.log_weight, Real(BEYOND_RANGE), sample.fault > Real(0.0)));
       keep_log_weight(row, replicate, example, numbers.x, values.x);

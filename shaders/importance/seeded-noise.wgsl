@@ -1,8 +1,8 @@
-// Noise from the generator, addressed by seed, replicate, example and sample.
+// Noise from the generator, addressed by seed, step, replicate, example and sample.
 
 fn seek_noise(samples: Bits, example: u32, replicate: u32) {
   let address = Words(samples, Bits(example), Bits(replicate), Bits(0u));
-  xoshiro = threefry(address, vec4u(dispatch.seed, dispatch.stream, 0u, 0u));
+  xoshiro = threefry(address, vec4u(dispatch.seed, dispatch.stream, dispatch.step, 0u));
 }
 
 fn next_normals() -> Pair {

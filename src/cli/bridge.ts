@@ -1,4 +1,5 @@
-import type { Failure, Findings } from '../experiment/remote.ts';
+import type { Failure } from '../experiment/remote.ts';
+import type { Findings } from '../experiment/result.ts';
 import type { Evaluation } from '../studies/evaluate.ts';
 
 export interface Methods {

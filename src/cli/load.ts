@@ -1,11 +1,14 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { InputError, located, suggest } from '../errors.ts';
+import { checkpointsSchema } from '../experiment/checkpoint.ts';
 import { openLink, type Shared } from '../experiment/link.ts';
-import { type EvaluationCase, parseEvaluationCase, parseExperiment } from '../experiment/schema.ts';
-import { summarySchema } from '../experiment/summary.ts';
+import { parseEvaluationCase, parseExperiment } from '../experiment/schema.ts';
+import { formatOf } from '../experiment/summaries/index.ts';
+import type { EvaluationCase } from '../experiment/types.ts';
 import { isRecord, refuseNewerVersion, validate } from '../experiment/validate.ts';
 import { PRESETS, presetExperiment } from '../presets/index.ts';
+import type { CheckpointRow } from '../studies/train/tables.ts';
 import { readJson, readText } from './files.ts';
 
 /** Puts the name of a file or a case in front of any fault that `work` finds in the input. */
@@ -18,7 +21,7 @@ export async function within<Found>(where: string | undefined, work: () => Found
 }
 
 /** Replaces each path in an experiment or a case with what the file holds. Paths are relative to `file`. */
-async function inlineFiles(input: unknown, file: string): Promise<unknown> {
+export async function inlineFiles(input: unknown, file: string): Promise<unknown> {
   if (!isRecord(input)) return input;
   const beside = (path: string): string => (isAbsolute(path) ? path : join(dirname(file), path));
   const inlined = { ...input };
@@ -39,7 +42,9 @@ async function inlineFiles(input: unknown, file: string): Promise<unknown> {
 }
 
 /** Reads an experiment file, a result file, a link or a preset's id. `file` is set when it was a file. */
-export async function loadExperiment(name: string): Promise<Shared & { readonly file?: string }> {
+export async function loadExperiment(
+  name: string,
+): Promise<Shared & { readonly file?: string; readonly checkpoints?: readonly CheckpointRow[] }> {
   const ids = PRESETS.map(({ id }) => id);
   if (ids.includes(name)) return { experiment: presetExperiment(name) };
   if (!existsSync(name)) {
@@ -52,10 +57,13 @@ export async function loadExperiment(name: string): Promise<Shared & { readonly 
       return { file: name, experiment: parseExperiment(await inlineFiles(json, name)) };
     // A result is self-contained, so one from someone else cannot make the lab read a local file.
     refuseNewerVersion(json, 'result');
+    const experiment = parseExperiment(json.experiment);
+    const summary = validate(formatOf(experiment).schema, json, 'result');
     return {
       file: name,
-      experiment: parseExperiment(json.experiment),
-      summary: validate(summarySchema, json, 'result'),
+      experiment,
+      summary,
+      ...(experiment.study === 'train' && validate(checkpointsSchema, json, 'result')),
     };
   });
 }

@@ -2,15 +2,18 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
 import { InputError, messageOf } from '../errors.ts';
+import { parseKList, wordsIn } from '../experiment/format.ts';
 import { createLink, DEFAULT_PAGE } from '../experiment/link.ts';
 import { MEASURES } from '../experiment/measures.ts';
+import { GUIDE_FAMILIES } from '../model/model.ts';
 import { PRESETS, presetExperiment } from '../presets/index.ts';
+import { ADVISED_TARGETS } from '../studies/advise/tables.ts';
 import type { Evaluation } from '../studies/evaluate.ts';
 import { loadCases, loadExperiment, within } from './load.ts';
-import { runCommand } from './run-command.ts';
+import { programCommand, runCommand } from './run-command.ts';
 import { BACKENDS, type BackendChoice, withRunner } from './runner.ts';
 import { serveSite } from './serve.ts';
-import { printable } from './terminal.ts';
+import { printable, wrap } from './terminal.ts';
 
 const BAD_INPUT = 2;
 const LARGEST_PORT = 65_535;
@@ -45,11 +48,7 @@ function presetsCommand(id: string | undefined, { json }: { json?: boolean }): v
   else if (json) console.log(JSON.stringify(PRESETS));
   else
     console.log(
-      PRESETS.map(
-        (preset) => `${preset.id}: ${preset.title}\n${preset.description.replace(/(.{1,96})(?: |$)/g, '  $1\n')}`,
-      )
-        .join('\n')
-        .trimEnd(),
+      PRESETS.map(({ id, title, description }) => `${id}: ${title}\n${wrap(description, '  ')}`).join('\n\n'),
     );
 }
 
@@ -63,19 +62,49 @@ const program = new Command('estimator-lab')
   .version(version)
   .exitOverride();
 
-program
-  .command('run')
-  .description('measure SNR against K, and print the tables')
+function studyCommand(name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .addOption(backendOption())
+    .option('--json', 'print the result as JSON, in place of the tables')
+    .option('--out <file>', 'save the result as JSON')
+    .option('--seed <number>', 'the seed', wholeNumber);
+}
+
+function onProgram(study: 'fit' | 'advise', description: string): Command {
+  return studyCommand(study, description)
+    .argument('<program>', 'a Stan file')
+    .option('--data <file>', 'its data')
+    .option('--values <file>', 'θ and φ to start from')
+    .option('--freeze <names>', 'parameters to hold at their values', wordsIn)
+    .addOption(new Option('--guide <family>', 'for a program without a guide block').choices(GUIDE_FAMILIES))
+    .action((file, flags) => programCommand(study, file, flags));
+}
+
+studyCommand('run', 'run an experiment, and print its tables')
   .argument('<experiment>', "an experiment or result file, a preset's id, or a link")
-  .addOption(backendOption())
-  .option('--json', 'print the result as JSON, in place of the tables')
-  .option('--out <file>', 'save the result as JSON')
-  .option('--show <measures>', `the tables to print, from ${Object.keys(MEASURES).join(', ')}`, 'snr,variance,bias')
-  .option('--K <list>', 'override K: 1,5,50 or 1..1024 for doublings')
-  .option('--estimators <ids>', 'override the estimators: iwae,dreg')
+  .option('--show <measures>', `the snr tables to print, from ${Object.keys(MEASURES).join(', ')}`, 'snr,variance,bias')
+  .option('--K <list>', 'override K: 1,5,50 or 1..1024 for doublings', parseKList)
+  .option('--estimators <ids>', 'override the estimators: iwae,dreg', wordsIn)
   .option('--replicates <count>', 'override the number of replicates', wholeNumber)
-  .option('--seed <number>', 'override the seed', wholeNumber)
+  .option('--steps <count>', 'override the steps of a race', wholeNumber)
+  .option('--seeds <count>', 'override its number of seeds', wholeNumber)
+  .option('--checkpoint <estimator:K:step>', "measure SNR against K at a checkpoint in a race's result")
+  .option('--draws <file>', "save a fit's draws as CSV")
   .action(runCommand);
+
+onProgram('fit', 'fit a guide, and print the importance-weighted posterior').option(
+  '--draws <file>',
+  'save draws as CSV',
+);
+
+onProgram('advise', 'recommend an estimator, K and M')
+  .addOption(new Option('--target <name>', 'the objective to train for (default: iwae)').choices(ADVISED_TARGETS))
+  .option('--budget <samples>', 'the cost of a step (default: 64)', wholeNumber)
+  .option('--estimators <ids>', 'the candidates (default: all with the target)', wordsIn)
+  .option('--examples <file>', 'data with one entry for each example')
+  .option('--batch-size <count>', 'the examples in a step', wholeNumber);
 
 program
   .command('evaluate')

@@ -1,30 +1,16 @@
-import { SingleBar } from 'cli-progress';
 import { InputError, suggest } from '../errors.ts';
-import { parseKList } from '../experiment/format.ts';
+import { snrAt } from '../experiment/checkpoint.ts';
+import { wordsIn } from '../experiment/format.ts';
 import { MEASURES, type MeasureId } from '../experiment/measures.ts';
-import type { Result } from '../experiment/result.ts';
-import { type Experiment, parseExperiment } from '../experiment/schema.ts';
-import { reproduces } from '../experiment/summary.ts';
-import { requireWritable, writeAtomically } from './files.ts';
-import { loadExperiment, within } from './load.ts';
-import { formatReport } from './report.ts';
-import { type BackendChoice, withRunner } from './runner.ts';
-import { printable } from './terminal.ts';
+import { parseExperiment } from '../experiment/schema.ts';
+import { formatOf } from '../experiment/summaries/index.ts';
+import type { AnyExperiment } from '../experiment/types.ts';
+import type { CheckpointRow } from '../studies/train/tables.ts';
+import { inlineFiles, loadExperiment } from './load.ts';
+import { type OutputFlags, perform } from './perform.ts';
 
-export interface RunFlags {
-  readonly backend: BackendChoice;
-  readonly json?: boolean;
-  readonly out?: string;
-  readonly show: string;
-  readonly K?: string;
-  readonly estimators?: string;
-  readonly replicates?: number;
-  readonly seed?: number;
-}
-
-function wordsIn(list: string): string[] {
-  return list.split(/[\s,]+/).filter(Boolean);
-}
+/** Any other flag is a field of the experiment, already parsed. */
+type Flags = OutputFlags & Readonly<Record<string, unknown>>;
 
 function measuresIn(list: string): MeasureId[] {
   const known = Object.keys(MEASURES);
@@ -33,65 +19,43 @@ function measuresIn(list: string): MeasureId[] {
   return wordsIn(list) as MeasureId[];
 }
 
-function overridesIn({ K, estimators, replicates, seed }: RunFlags): Partial<Experiment> {
-  return {
-    ...(K !== undefined && { K: parseKList(K) }),
-    ...(estimators !== undefined && { estimators: wordsIn(estimators) }),
-    ...(replicates !== undefined && { replicates }),
-    ...(seed !== undefined && { seed }),
-  };
+function fieldsIn({ backend, json, out, draws, ...fields }: Flags): Record<string, unknown> {
+  return fields;
 }
 
-/** Runs with a progress bar. After Ctrl-C, gives the last snapshot. */
-async function runWithProgress(experiment: Experiment, backend: BackendChoice): Promise<Result> {
-  const stop = new AbortController();
-  process.once('SIGINT', () => stop.abort(new Error('Stopped before the first replicate.')));
-  const bar = new SingleBar({
-    stream: process.stderr,
-    format: '{bar} {percentage}%    {eta_formatted} left',
-    barCompleteChar: '█',
-    barIncompleteChar: '░',
-    clearOnComplete: true,
-    linewrap: true,
-  });
-  let latest: Result | undefined;
-  const onSnapshot = (partial: Result): void => {
-    latest = partial;
-    bar.update(partial.progress);
-  };
-  try {
-    return await withRunner(backend, (runner) => {
-      bar.start(1, 0);
-      return runner.run(experiment, { signal: stop.signal, onSnapshot });
-    });
-  } catch (error) {
-    if (stop.signal.aborted && latest) return latest;
-    throw error;
-  } finally {
-    bar.stop();
-  }
-}
-
-export async function runCommand(name: string, flags: RunFlags): Promise<void> {
-  const { experiment: loaded, summary: reported, file } = await loadExperiment(name);
-  const overrides = overridesIn(flags);
-  const measures = measuresIn(flags.show);
-  const experiment = parseExperiment({ ...loaded, ...overrides });
-  if (flags.out !== undefined) await requireWritable(flags.out);
-  const result = await within(file, () => runWithProgress(experiment, flags.backend));
-
-  console.log(
-    flags.json ? JSON.stringify(result) : printable(formatReport(result, measures, process.stdout.columns || 120)),
+/** `wanted` is "estimator:K:step". */
+function atCheckpoint(
+  race: AnyExperiment,
+  checkpoints: readonly CheckpointRow[] | undefined,
+  wanted: string,
+): AnyExperiment {
+  if (race.study !== 'train' || !checkpoints?.length)
+    throw new InputError('--checkpoint: it needs the result file of a race that has checkpoints.');
+  const found = checkpoints.find(({ estimator, K, step }) => `${estimator}:${K}:${step}` === wanted);
+  if (found) return snrAt(race, found);
+  const listed = (of: (row: CheckpointRow) => string | number): string => [...new Set(checkpoints.map(of))].join(', ');
+  throw new InputError(
+    `--checkpoint: there is no "${wanted}". Give estimator:K:step, from ${listed(({ estimator, K }) => `${estimator}:${K}`)} and the steps ${listed(({ step }) => step)}.`,
   );
-  if (flags.out !== undefined) await writeAtomically(flags.out, `${JSON.stringify(result)}\n`);
-  for (const warning of result.warnings) console.error(`Warning: ${printable(warning)}`);
-  if (result.progress < 1)
-    throw new Error(`Stopped at ${Math.floor(100 * result.progress)}%. The result covers what was done.`);
-  if (reported?.replicates === result.replicates && Object.keys(overrides).length === 0) {
-    console.error(
-      reproduces(result, reported)
-        ? 'This run reproduces the reported result.'
-        : 'This run differs from the reported result.',
-    );
-  }
+}
+
+export async function runCommand(
+  name: string,
+  { show, checkpoint, ...flags }: Flags & { show: string; checkpoint?: string },
+): Promise<void> {
+  const { experiment: loaded, summary: reported, file, checkpoints } = await loadExperiment(name);
+  const overrides = fieldsIn(flags);
+  const measures = measuresIn(show);
+  const base = checkpoint === undefined ? loaded : atCheckpoint(loaded, checkpoints, checkpoint);
+  const result = await perform(parseExperiment({ ...base, ...overrides } as unknown), flags, file, measures);
+  if (!reported || base !== loaded || Object.keys(overrides).length > 0) return;
+  const reproduces = formatOf(loaded).reproduces(result, reported);
+  if (reproduces !== undefined)
+    console.error(`This run ${reproduces ? 'reproduces' : 'differs from'} the reported result.`);
+}
+
+/** `fit` and `advise`, which take a program and its files in place of an experiment. */
+export async function programCommand(study: 'fit' | 'advise', file: string, flags: Flags): Promise<void> {
+  const experiment = parseExperiment(await inlineFiles({ study, model: { file }, ...fieldsIn(flags) }, '.'));
+  await perform(experiment, flags, file);
 }

@@ -1,7 +1,7 @@
 import { messageOf } from '../errors.ts';
 import type { Result } from '../experiment/result.ts';
 import { evaluate, type RunOptions, run } from '../experiment/run.ts';
-import type { EvaluationCase, Experiment } from '../experiment/schema.ts';
+import type { AnyExperiment, EvaluationCase, Study } from '../experiment/types.ts';
 import type { Evaluation } from '../studies/evaluate.ts';
 
 export const BACKENDS = ['auto', 'webgpu', 'cpu'] as const;
@@ -9,7 +9,7 @@ export type BackendChoice = (typeof BACKENDS)[number];
 
 /** The library, in this process or in a browser. */
 export interface Runner {
-  run(experiment: Experiment, options: Pick<RunOptions, 'signal' | 'onSnapshot'>): Promise<Result>;
+  run(experiment: AnyExperiment, options: Pick<RunOptions<Study>, 'signal' | 'onSnapshot'>): Promise<Result<Study>>;
   evaluate(evaluationCase: EvaluationCase): Promise<Evaluation>;
   close(): Promise<void>;
 }

@@ -21,3 +21,8 @@ export function layOut([first, ...rest]: readonly Column[], width: number): stri
   }
   return blocks.map((lines) => lines.map((line) => line.trimEnd()).join('\n')).join('\n\n');
 }
+
+/** Breaks a paragraph into lines that are easy to read, each after `indent`. */
+export function wrap(text: string, indent = ''): string {
+  return text.replace(/(.{1,96})(?: |$)/g, `${indent}$1\n`).trimEnd();
+}

@@ -1,113 +1,45 @@
-import { batchesFor, isSound, type Tally } from '../engine/backend.ts';
-import { type Job, largestK } from '../engine/job.ts';
-import { type Combinations, DIAGNOSTICS } from '../engine/layout.ts';
+import { batchesFor, type Tally } from '../engine/backend.ts';
+import type { Job } from '../engine/job.ts';
 import { BatchMoments } from '../math/moments.ts';
-import { Coefficients } from './coefficients.ts';
-import { PassRunner } from './pass.ts';
+import { Estimates } from './estimates.ts';
 
-/** About a millisecond of work, in statements. */
-const WORK_PER_STEP = 1_000_000;
-
-/** Runs a job's replicates one after another, in f64. */
-export class ReplicateRunner implements Tally {
+/** Takes a job's replicates to their moments, one after another. */
+export class ReplicateRunner {
   replicates = 0;
-  fault = 0;
-  readonly moments: BatchMoments;
-  readonly logWeights: Float64Array;
-  readonly traces: Float64Array;
-  private readonly passes: PassRunner[];
-  private readonly combinations: Combinations;
-  private readonly sums: Float64Array;
-  /** Of the current example's samples, for replaying. */
-  private readonly rowLogWeights: Float64Array;
-  private readonly coefficients?: Coefficients;
-  private workDone = 0;
+  private readonly moments: BatchMoments;
+  private readonly traces: Float64Array;
+  private readonly estimates: Estimates;
 
   constructor(private readonly job: Job) {
-    const { layout, replay } = job;
-    this.moments = new BatchMoments(layout.outputs, batchesFor(job));
-    this.logWeights = new Float64Array(job.keptLogWeights);
+    this.moments = new BatchMoments(job.layout.outputs, batchesFor(job));
     this.traces = new Float64Array(job.traced.length * job.tracedReplicates);
-    this.passes = job.passes.map((pass) => new PassRunner(job, pass));
-    this.combinations = layout.combinations(job.batch.length);
-    this.sums = new Float64Array(layout.sumsPerK * layout.Ks.length);
-    this.rowLogWeights = new Float64Array(largestK(job));
-    this.coefficients = replay && new Coefficients(replay, this.rowLogWeights);
+    this.estimates = new Estimates(job);
   }
 
   /** Pauses after each replicate, and often within a long one. */
   *run(): Generator<void> {
     while (this.replicates < this.job.replicates) {
-      this.sums.fill(0);
-      for (const example of this.job.batch.keys()) {
-        for (const runner of this.passes) yield* this.runPass(runner, example);
-      }
+      yield* this.estimates.run(this.replicates, this.job.lanes);
       this.addToMoments();
       this.replicates++;
       yield;
     }
   }
 
-  private *runPass(runner: PassRunner, example: number): Generator<void> {
-    const { Ks, sumsPerK } = this.job.layout;
-    const { sample, features, sums } = runner;
-    const coefficients = runner.pass.kind === 'replay' ? this.coefficients : undefined;
-    const isFirst = runner === this.passes[0];
-    let fault = 0;
-    let k = 0;
-    runner.enter(this.replicates, example);
-    for (const [kIndex, K] of Ks.entries()) {
-      if (coefficients) {
-        coefficients.reduce(K, this.passes[0].sample[1]);
-        sums.clear();
-        k = 0;
-      }
-      for (; k < K; k++) {
-        const own = runner.weigh(k);
-        fault = Math.max(fault, own);
-        if (isFirst) this.keep(k, example, own > 0 ? Number.NaN : sample[0]);
-        if (coefficients) sums.addReplayed(coefficients.at(k), features);
-        else sums.add(sample[0], sample[1], features);
-        this.workDone += runner.sampleCost;
-        if (this.workDone < WORK_PER_STEP) continue;
-        this.workDone = 0;
-        yield;
-      }
-      const row = this.sums.subarray(kIndex * sumsPerK, (kIndex + 1) * sumsPerK);
-      const diagnostics = sums.diagnostics(K);
-      if (isFirst)
-        for (const [at, name] of DIAGNOSTICS.entries()) row[at] += fault > 0 ? Number.NaN : diagnostics[name];
-      if (fault === 0) runner.pullBack(row);
-      else for (const { start, size } of runner.pass.terms.all) row.fill(Number.NaN, start, start + size);
-    }
-    this.fault = Math.max(this.fault, fault);
-  }
-
-  private keep(k: number, example: number, logWeight: number): void {
-    const place = this.replicates * this.rowLogWeights.length + k;
-    this.rowLogWeights[k] = logWeight;
-    if (example === 0 && place < this.logWeights.length) this.logWeights[place] = logWeight;
-  }
-
-  private output(number: number): number {
-    const { width, sources, factors } = this.combinations;
-    let value = 0;
-    for (let entry = number * width; entry < (number + 1) * width; entry++) {
-      const sum = this.sums[sources[entry]];
-      value += isSound(sum) ? factors[entry] * sum : Number.NaN;
-    }
-    return value;
+  tally(): Tally {
+    const { replicates, moments, traces, estimates } = this;
+    return { replicates, moments, traces, fault: estimates.fault, logWeights: estimates.logWeights };
   }
 
   private addToMoments(): void {
     const { moments, replicates: replicate } = this;
     const { traced, tracedReplicates } = this.job;
     for (let number = 0; number < moments.outputs; number++) {
-      const value = this.output(number);
+      const value = this.estimates.output(number);
       if (!Number.isNaN(value)) moments.add(number * moments.batches + (replicate % moments.batches), 1, value, 0);
     }
     if (replicate >= tracedReplicates) return;
     for (const [place, number] of traced.entries())
-      this.traces[place * tracedReplicates + replicate] = this.output(number);
+      this.traces[place * tracedReplicates + replicate] = this.estimates.output(number);
   }
 }

@@ -1,6 +1,9 @@
 import { clamp } from '../math/arrays.ts';
 import type { BatchMoments } from '../math/moments.ts';
+import type { PointJob } from './density.ts';
 import type { Job } from './job.ts';
+import type { Prepared } from './prepare.ts';
+import type { LaneStates, TrainingJob } from './training.ts';
 
 /** What a job's first `replicates` replicates have given. */
 export interface Tally {
@@ -20,6 +23,13 @@ export interface Progress {
   tally(): Promise<Tally>;
 }
 
+/** Holds what it takes to run one routine on points, until it is closed. */
+export interface PointRunner {
+  /** `deviations` has one point after another, and the results come back in the same way. */
+  evaluate(prepared: Prepared, deviations: Float64Array): Promise<Float64Array>;
+  close(): void;
+}
+
 export interface Backend {
   readonly name: 'webgpu' | 'cpu';
   readonly adapter: string;
@@ -27,6 +37,9 @@ export interface Backend {
   readonly software: boolean;
   /** Runs a job in short steps. It throws the signal's reason within one step of an abort. */
   measure(job: Job, signal?: AbortSignal): AsyncIterable<Progress>;
+  /** Takes Adam's steps in every lane, and stops to be read at each of the job's checkpoints. */
+  train(job: TrainingJob, signal?: AbortSignal): AsyncGenerator<LaneStates, void>;
+  openPoints(job: PointJob, signal?: AbortSignal): Promise<PointRunner>;
 }
 
 /** A sum at or above this, or not finite, is left out of the moments: its square would overflow f32. */
@@ -39,4 +52,12 @@ export function isSound(value: number): boolean {
 /** How many independent batches a job's replicates are kept in. Very wide jobs get fewer, to bound memory. */
 export function batchesFor({ layout }: Job): number {
   return clamp(Math.floor(8_000_000 / layout.outputs), 4, 32);
+}
+
+/** Runs a job to its end. */
+export async function tallyOf(backend: Backend, job: Job, signal?: AbortSignal): Promise<Tally> {
+  for await (const { replicates, tally } of backend.measure(job, signal)) {
+    if (replicates === job.replicates) return await tally();
+  }
+  throw new Error('The backend ended before the last replicate.');
 }

@@ -2,7 +2,7 @@ import type { Replay } from '../estimators/replay.ts';
 import { Stream } from '../math/random.ts';
 import type { Draw, Model } from '../model/model.ts';
 import type { Layout } from './layout.ts';
-import { type Prepared, prepare } from './prepare.ts';
+import { compilePrologue, type Prepared, requireFinite } from './prepare.ts';
 import { buildSampler, type Sampler } from './sampler.ts';
 import type { PassKind, Terms } from './terms.ts';
 
@@ -17,7 +17,20 @@ export interface Pass {
   readonly terms: Terms;
 }
 
+/** Replicates that each have θ and φ of their own, and that draw their own examples from the batch at each step. */
+export interface Lanes {
+  /** Takes the place of a replicate's number in the address of its noise. Lanes with one seed see the same noise. */
+  readonly seeds: readonly number[];
+  /** For each lane, how far each coordinate of θ and then φ is from the model's bound values. */
+  readonly shifts: readonly Float64Array[];
+  readonly examplesPerStep: number;
+  /** Independent estimates on each of those examples. */
+  readonly repeats: number;
+  readonly step: number;
+}
+
 export interface JobSettings {
+  readonly lanes?: Lanes;
   /** The examples, by their place in the experiment. */
   readonly batch: readonly number[];
   readonly replicates: number;
@@ -31,7 +44,7 @@ export interface JobSettings {
 
 export interface Job extends JobSettings {
   readonly layout: Layout;
-  /** The first also makes the diagnostics, and gives the log weights. */
+  /** The first also gives the log weights. */
   readonly passes: readonly Pass[];
   readonly replay?: Replay;
   /** What went wrong with a sample whose fault is n, at n - 1. */
@@ -39,7 +52,9 @@ export interface Job extends JobSettings {
 }
 
 /** How each kind of sample is made, with given rows of noise if it is not to come from the generator. */
-export type Draws = Readonly<Partial<Record<'wake' | 'sleep', { readonly draw: Draw; readonly rows?: Float64Array }>>>;
+export type Draws = Readonly<
+  Partial<Record<'wake' | 'sleep', { readonly draw: Draw; readonly rows?: Float64Array; readonly stream?: number }>>
+>;
 
 /** Compiles the passes that a layout needs. */
 export function buildJob(model: Model, layout: Layout, { wake, sleep }: Draws, settings: JobSettings): Job {
@@ -48,11 +63,13 @@ export function buildJob(model: Model, layout: Layout, { wake, sleep }: Draws, s
     const needed = kinds.filter((kind) => kind === 'stream' || layout.terms[kind].all.length > 0);
     if (!source || needed.length === 0) return [];
     const roles = needed.flatMap((kind) => layout.terms[kind].roles);
-    const sampler = buildSampler(model, source.draw, new Set(roles), faults);
+    const sampler = buildSampler(model, source.draw, new Set(roles), faults, settings.lanes !== undefined);
+    const prepared = compilePrologue(sampler)(settings.batch);
     const shared = {
       sampler,
-      prepared: prepare(sampler, settings.batch),
-      noise: source.rows ? { rows: source.rows } : { stream },
+      // Lanes start away from the bound values, so those need not be sound.
+      prepared: settings.lanes ? prepared : requireFinite(prepared),
+      noise: source.rows ? { rows: source.rows } : { stream: source.stream ?? stream },
     };
     return needed.map((kind) => ({ ...shared, kind, terms: layout.terms[kind] }));
   }
@@ -63,4 +80,9 @@ export function buildJob(model: Model, layout: Layout, { wake, sleep }: Draws, s
 
 export function largestK({ layout }: Job): number {
   return layout.Ks[layout.Ks.length - 1];
+}
+
+/** The examples, or repeats of them, that one estimate is the mean of. */
+export function rowsPerReplicate({ lanes, batch }: JobSettings): number {
+  return lanes ? lanes.examplesPerStep * lanes.repeats : batch.length;
 }

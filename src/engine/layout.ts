@@ -109,8 +109,12 @@ export class Layout {
       return [start, factor];
     };
     const streamed = streamedChannels(estimator, role, K);
-    if (streamed)
-      return streamed.map(([channel, factor]) => part(estimator.record.sleeps ? 'sleep' : 'stream', channel, factor));
+    const { sleeps, sleepShare } = estimator.record;
+    if (streamed) {
+      const kind = sleeps && role === 'score' ? 'sleep' : 'stream';
+      const parts = streamed.map(([channel, factor]) => part(kind, channel, factor));
+      return sleepShare && role === 'score' ? [...parts, part('sleep', 'one', sleepShare / K)] : parts;
+    }
     const [number, sign] = this.replay.add(estimator, role);
     return [part('replay', number, sign)];
   }

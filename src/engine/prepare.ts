@@ -1,12 +1,26 @@
 import { InputError } from '../errors.ts';
-import type { Region } from '../ir/hoist.ts';
-import { compileToJavaScript } from '../ir/javascript.ts';
+import type { Region, Regions } from '../ir/hoist.ts';
 import { type Node, Source } from '../ir/node.ts';
-import type { Output } from '../ir/schedule.ts';
+import type { Check } from '../lang/scope.ts';
 import { ProgramError } from '../lang/syntax.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { sum } from '../math/arrays.ts';
-import { type Sampler, scheduleWithinLimits } from './sampler.ts';
+import type { Model } from '../model/model.ts';
+import { compileOnHost, type Rebinding } from './host.ts';
+import { listed } from './routines.ts';
+
+/** The part of a compiled model that the host runs. */
+export interface Prologue {
+  readonly model: Model;
+  readonly regions: Regions;
+  /** The part of the log weight that is the same for every sample of an example. */
+  readonly offset: Node;
+  /** The ELBO and log p(x), where the log weight is a polynomial in the noise and so has them in closed form. */
+  readonly elbo?: Node;
+  readonly logEvidence?: Node;
+  /** The checks that depend on nothing that changes during a job. */
+  readonly fixedChecks: readonly Check[];
+}
 
 /** Everything about a batch of examples that does not depend on the noise, worked out in f64. */
 export interface Prepared {
@@ -16,61 +30,65 @@ export interface Prepared {
   readonly offset: number;
   /** The first example's own offset. */
   readonly firstOffset: number;
-  /** The mean of the examples' log evidence, where it has a closed form, and otherwise NaN. */
+  /** The first example whose own offset is not finite. */
+  readonly brokenExample?: number;
+  /** The means of the examples' own, where they have a closed form, and otherwise NaN. */
+  readonly elbo: number;
   readonly logEvidence: number;
 }
 
-type Totals = [offset: number, logEvidence: number];
-
-export function regionOf({ shared, perExample }: Sampler, values: Float64Array, example: number): Float64Array {
+export function regionOf({ shared, perExample }: Regions, values: Float64Array, example: number): Float64Array {
   const start = shared.size + example * perExample.size;
   return values.subarray(start, start + perExample.size);
 }
 
-/** A function that fills a region for one example, makes its checks, and returns those totals that belong there. */
-function compileRegion(sampler: Sampler, region: Region): (example: number, values: Float64Array) => Totals {
-  const { g, bindings } = sampler.model;
+type RegionFiller = (values: Float64Array, example: number, rebinding?: Rebinding) => Float64Array;
+
+/** A function that fills a region for one example, makes its checks, and returns its part of the three totals. */
+function compileRegion({ model, offset, elbo, logEvidence, fixedChecks }: Prologue, region: Region): RegionFiller {
+  const { g } = model;
   const belongs = (node: Node): boolean => (node.sources & Source.example) === region.input.sources;
-  const checks = sampler.fixedChecks.filter((check) => belongs(check.failures));
-  const totals = [sampler.offset, sampler.logEvidence ?? g.real(Number.NaN)].map((node) =>
-    belongs(node) ? node : g.real(0),
-  );
+  const checks = fixedChecks.filter((check) => belongs(check.failures));
+  const totals = [offset, elbo, logEvidence].map((node = g.real(Number.NaN)) => (belongs(node) ? node : g.real(0)));
   const reported = [...checks.map((check) => check.failures), ...totals];
   const report = g.input(reported.length);
-  const statements = scheduleWithinLimits([
-    ...region.writes.map((write): Output => ({ ...write, target: region.input, mode: 'set' })),
-    ...reported.map((value, at): Output => ({ loops: [], at: g.int(at), value, target: report, mode: 'set' })),
-  ]);
-  const routine = compileToJavaScript(statements, [region.input, report, ...bindings.map(({ input }) => input)]);
+  const routine = compileOnHost(model, [...region.outputs(), ...listed(g, report, reported)], [region.input, report]);
   const results = new Float64Array(reported.length);
-  return (example, values) => {
-    const arrays = bindings.map(({ input, values: all }) =>
-      input.sources & Source.example ? all.subarray(example * input.size, (example + 1) * input.size) : all,
-    );
-    routine(values, results, ...arrays);
-    const where = region === sampler.perExample ? `in example ${example + 1}, ` : '';
+  return (values, example, rebinding) => {
+    routine([values, results], example, rebinding);
     const failed = checks.find((_, n) => results[n] > 0);
-    if (failed) throw new ProgramError(failed.place, where + failed.problem);
-    const offset = results[checks.length];
-    if (!Number.isFinite(offset))
-      throw new InputError(`With this data and these values, ${where}the log weight is not finite.`);
-    return [offset, results[checks.length + 1]];
+    if (!failed) return results.slice(checks.length);
+    throw new ProgramError(failed.place, (region.input.sources ? `in example ${example + 1}, ` : '') + failed.problem);
   };
 }
 
-/** `batch` lists examples by their place in the experiment. */
-export function prepare(sampler: Sampler, batch: readonly number[]): Prepared {
-  const size = sampler.shared.size + batch.length * sampler.perExample.size;
-  if (size > LIMITS.preparedValues) {
-    const limit = formatCount(LIMITS.preparedValues);
-    throw new InputError(
-      `The batch needs ${formatCount(size)} prepared values; the limit is ${limit}. Lower "batchSize".`,
+/** Compiles a function of a batch, which lists examples by their place in the experiment. */
+export function compilePrologue(prologue: Prologue): (batch: readonly number[], rebinding?: Rebinding) => Prepared {
+  const { regions } = prologue;
+  const [fillShared, fillExample] = [regions.shared, regions.perExample].map((region) =>
+    compileRegion(prologue, region),
+  );
+  return (batch, rebinding) => {
+    const size = regions.shared.size + batch.length * regions.perExample.size;
+    if (size > LIMITS.preparedValues) {
+      const limit = formatCount(LIMITS.preparedValues);
+      throw new InputError(
+        `The examples need ${formatCount(size)} prepared values; the limit is ${limit}. Use fewer, or in an snr study lower "batchSize".`,
+      );
+    }
+    const values = new Float64Array(size);
+    const shared = fillShared(values, 0, rebinding);
+    const own = batch.map((example, place) => fillExample(regionOf(regions, values, place), example, rebinding));
+    const [offset, elbo, logEvidence] = shared.map(
+      (total, n) => total + sum(own.map((part) => part[n])) / batch.length,
     );
-  }
-  const values = new Float64Array(size);
-  const shared = compileRegion(sampler, sampler.shared)(0, values);
-  const fillExample = compileRegion(sampler, sampler.perExample);
-  const own = batch.map((example, place) => fillExample(example, regionOf(sampler, values, place)));
-  const [offset, logEvidence] = shared.map((total, n) => total + sum(own.map((totals) => totals[n])) / batch.length);
-  return { values, offset, firstOffset: shared[0] + own[0][0], logEvidence };
+    const firstBroken = own.findIndex((part) => !Number.isFinite(part[0]));
+    return { values, offset, firstOffset: shared[0] + own[0][0], elbo, logEvidence, brokenExample: batch[firstBroken] };
+  };
+}
+
+export function requireFinite(prepared: Prepared): Prepared {
+  if (Number.isFinite(prepared.offset)) return prepared;
+  const where = prepared.brokenExample === undefined ? '' : `in example ${prepared.brokenExample + 1}, `;
+  throw new InputError(`With this data and these values, ${where}the log weight is not finite.`);
 }

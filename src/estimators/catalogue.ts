@@ -207,4 +207,14 @@ export const CATALOGUE: Readonly<Record<string, EstimatorRecord>> = {
     target: { phi: 'sleep' },
     slope: RISES,
   },
+  'rws-sleep': {
+    name: 'RWS + sleep',
+    summary: 'Reweighted wake-sleep with both of its updates for the guide: half wake and half sleep.',
+    citation: 'Bornschein and Bengio 2015',
+    score: 'w / 2',
+    sleepShare: 0.5,
+    theta: 'w',
+    target: { phi: 'wake-and-sleep', theta: 'iwae' },
+    slope: RISES,
+  },
 };

@@ -1,7 +1,8 @@
 import { InputError } from '../errors.ts';
 import type { Draw, Model, Side } from '../model/model.ts';
+import { CATALOGUE } from './catalogue.ts';
 
-import { type Estimator, resolveEstimator } from './estimator.ts';
+import { type Estimator, existsAt, resolveEstimator } from './estimator.ts';
 import type { EstimatorRecord, Helper } from './record.ts';
 import { TARGETS } from './targets.ts';
 
@@ -32,6 +33,22 @@ function helperFor({ record, options }: Estimator, helper: Helper): Estimator {
   return resolveEstimator({ id: helper, ...(option && { [option]: options[option] }) });
 }
 
+/** Why an estimator that was asked for has no rows at all, at any of these K. */
+export function absences(
+  chosen: readonly Estimator[],
+  unavailable: readonly Unavailable[],
+  K?: readonly number[],
+): string[] {
+  return chosen.flatMap((estimator) => {
+    const reason = unavailable.find(({ estimator: label }) => label === estimator.label)?.reason;
+    if (reason) return [`${estimator.label} was left out. ${reason}`];
+    if (!K || K.some((k) => existsAt(estimator, k))) return [];
+    const { groups } = estimator.options;
+    const needed = groups ? `a multiple of its ${groups} groups` : `at least ${estimator.record.leastK}`;
+    return [`${estimator.label} was left out. It needs a K that is ${needed}.`];
+  });
+}
+
 /** Works out which estimators a model allows. */
 export class Lineup {
   private sleepOutcome?: { readonly draw?: Draw; readonly problem?: string };
@@ -49,10 +66,10 @@ export class Lineup {
     return this.sleepOutcome;
   }
 
-  reasonAgainst({ path, sleeps }: EstimatorRecord): string | undefined {
+  reasonAgainst({ path, sleeps, sleepShare }: EstimatorRecord): string | undefined {
     const { discreteLatent } = this.model;
     if (path && discreteLatent) return `A path term needs continuous latents, and "${discreteLatent}" is discrete.`;
-    return sleeps && this.sleep.problem
+    return (sleeps || sleepShare) && this.sleep.problem
       ? `The lab cannot draw samples from this model. ${this.sleep.problem}`
       : undefined;
   }
@@ -63,6 +80,14 @@ export class Lineup {
       const reason = this.reasonAgainst(record);
       return reason ? [{ estimator, reason }] : [];
     });
+  }
+
+  /** Those of the whole catalogue, and of `chosen`, that do not apply. */
+  allUnavailable(chosen: readonly Estimator[]): Unavailable[] {
+    return this.unavailable([
+      ...Object.entries(CATALOGUE),
+      ...chosen.map(({ label, record }) => [label, record] as const),
+    ]);
   }
 
   /** Those of `chosen` that apply. It is an error if none does. */

@@ -25,6 +25,7 @@ export const TARGET_IDS = [
   'ciwae',
   'jvi',
   'sleep',
+  'wake-and-sleep',
 ] as const;
 
 /** What an estimator is meant to estimate the gradient of. SNRs can be ranked only within one target. */
@@ -43,6 +44,8 @@ export interface EstimatorRecord extends Coefficients {
   readonly leastK?: number;
   /** Its samples come from the model, and not from the guide. */
   readonly sleeps?: boolean;
+  /** So much of the sleep gradient is added to its score term. */
+  readonly sleepShare?: number;
   /**
    * Set when its mean for φ is not known to be its target's gradient. It lists any estimators that have its mean.
    * The quietest estimator with the right mean gives the signal.

@@ -82,4 +82,10 @@ export const TARGETS: Readonly<Record<Target, TargetRecord>> = {
     references: ['sleep'],
     discreteReferences: ['sleep'],
   },
+  'wake-and-sleep': {
+    name: 'Wake and sleep',
+    description: 'half the wake update and half the sleep update',
+    references: ['rws-sleep'],
+    discreteReferences: ['rws-sleep'],
+  },
 };

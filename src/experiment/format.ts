@@ -1,13 +1,14 @@
 // How figures are written, so that the page and the command show the same text.
 
 import { InputError } from '../errors.ts';
-import { range } from '../math/arrays.ts';
+import { doublings } from '../math/arrays.ts';
 import type { Figure, Interval } from '../studies/estimate.ts';
-import type { MeanRow, SlopeRow, WeightsRow } from '../studies/tables.ts';
+import type { MeanRow, SlopeRow, WeightsRow } from '../studies/snr/tables.ts';
 import type { Environment } from './result.ts';
-import { DIGITS, decimalsFor } from './summary.ts';
+import { DIGITS } from './summaries/format.ts';
+import { decimalsFor } from './summaries/snr.ts';
 
-const UNDEFINED = '–';
+export const UNDEFINED = '–';
 
 export const SIDE_NAMES = { phi: 'guide φ', theta: 'model θ' } as const;
 
@@ -27,7 +28,7 @@ export function formatMeasured({ value, interval }: Figure): string {
   return value === null && interval ? `< ${formatFigure(interval[1])}` : formatFigure(value);
 }
 
-export function formatParetoK({ paretoK, paretoKInterval }: WeightsRow): string {
+export function formatParetoK({ paretoK, paretoKInterval }: Omit<WeightsRow, 'logEvidence'>): string {
   const twoPlaces = (value: number): string => value.toFixed(2);
   return paretoK === null
     ? 'not defined for these weights'
@@ -54,15 +55,17 @@ export function formatEnvironment({ backend, adapter, software }: Environment): 
   return backend === 'cpu' ? adapter : `WebGPU on ${adapter}${software ? ' (a software adapter)' : ''}`;
 }
 
+export function wordsIn(list: string): string[] {
+  return list.split(/[\s,;]+/).filter(Boolean);
+}
+
 /** Reads "1, 5, 50", where "1..64" stands for 1, 2, 4, …, 64. */
 export function parseKList(text: string): number[] {
-  const items = text.replace(/\s*\.\.+\s*/g, '..').split(/[\s,;]+/);
-  return items.filter(Boolean).flatMap((item) => {
+  return wordsIn(text.replace(/\s*\.\.+\s*/g, '..')).flatMap((item) => {
     const [, from, to = from] = /^([1-9]\d{0,9})(?:\.\.([1-9]\d{0,9}))?$/.exec(item) ?? [];
     if (!from || Number(to) < Number(from))
       throw new InputError(`K: "${item}" is not a positive whole number or a range such as 1..1024.`);
-    const doublings = range(Math.ceil(Math.log2(Number(to) / Number(from))));
-    return [...doublings.map((power) => Number(from) * 2 ** power), Number(to)];
+    return doublings(Number(from), Number(to));
   });
 }
 

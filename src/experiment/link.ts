@@ -3,17 +3,17 @@
 import * as z from 'zod/mini';
 import { InputError, messageOf } from '../errors.ts';
 import { formatCount, LIMITS } from '../limits.ts';
-import { changedFields, nearestPreset, presetById, presetExperiment } from '../presets/index.ts';
+import { changedFields, fieldOf, nearestPreset, presetById, presetExperiment } from '../presets/index.ts';
 import type { Preset } from '../presets/preset.ts';
-import { packSummary, unpackSummary } from './packed-summary.ts';
-import { type Experiment, parseExperiment } from './schema.ts';
-import type { Summary } from './summary.ts';
+import { parseExperiment } from './schema.ts';
+import { type AnySummary, formatOf } from './summaries/index.ts';
+import type { AnyExperiment } from './types.ts';
 import { FORMAT_VERSION, isRecord, refuseNewerVersion, validate } from './validate.ts';
 
 export interface Shared {
-  readonly experiment: Experiment;
+  readonly experiment: AnyExperiment;
   /** What the sender saw, rounded. It is a claim until the experiment is rerun. */
-  readonly summary?: Summary;
+  readonly summary?: AnySummary;
   /** The id of the preset that the experiment is a change of. By default, the nearest one. */
   readonly preset?: string;
 }
@@ -32,8 +32,8 @@ const payloadSchema = z.object({
 });
 
 /** Null stands for a field that the experiment lacks. */
-function changesFrom(preset: Preset, experiment: Experiment): Fields {
-  return Object.fromEntries(changedFields(preset, experiment).map((name) => [name, experiment[name] ?? null]));
+function changesFrom(preset: Preset, experiment: AnyExperiment): Fields {
+  return Object.fromEntries(changedFields(preset, experiment).map((name) => [name, fieldOf(experiment, name) ?? null]));
 }
 
 /** A link that opens an experiment, and a result of it if one is given, on the page at `page`. */
@@ -43,11 +43,12 @@ export async function createLink(
 ): Promise<string> {
   const preset = id === undefined ? nearestPreset(experiment) : presetById(id);
 
+  const format = formatOf(experiment);
   const json = new Blob([
     JSON.stringify({
       preset: preset?.id,
       experiment: preset ? changesFrom(preset, experiment) : experiment,
-      summary: summary && packSummary(summary),
+      summary: summary && format.pack(validate(format.schema, summary, 'result')),
     }),
   ]);
   if (json.size > LIMITS.linkBytes) {
@@ -102,7 +103,12 @@ export async function openLink(link: string): Promise<Shared> {
     const { preset, experiment: changes, summary } = validate(payloadSchema, unpacked, 'its contents');
     const fields = Object.entries({ ...(preset !== undefined && presetExperiment(preset)), ...changes });
     const experiment = parseExperiment(Object.fromEntries(fields.filter(([, value]) => value !== null)));
-    return { experiment, ...(summary && { summary: unpackSummary(summary) }), ...(preset !== undefined && { preset }) };
+    const { schema, unpack: toRows } = formatOf(experiment);
+    return {
+      experiment,
+      ...(summary && { summary: validate(schema, toRows(summary), 'summary') }),
+      ...(preset !== undefined && { preset }),
+    };
   } catch (error) {
     throw new InputError(`The link cannot be opened. ${messageOf(error)}`);
   }

@@ -1,5 +1,5 @@
 import type { Figure } from '../studies/estimate.ts';
-import type { SummaryRow } from './summary.ts';
+import type { SummaryRow } from './summaries/snr.ts';
 
 export interface Measure {
   readonly title: string;

@@ -1,12 +1,11 @@
 // Results and errors on their way between threads or processes: the page's worker, and the command's browser.
 
 import { InputError, messageOf } from '../errors.ts';
-import type { Result } from './result.ts';
+import type { Findings, Result } from './result.ts';
+import type { AnyExperiment, Study } from './types.ts';
 
-/** The other side already has the experiment, which can be far larger than the rest. */
-export type Findings = Omit<Result, 'experiment'>;
-
-export function findingsOf({ experiment: _, ...findings }: Result): Findings {
+/** The other side already has the experiment. */
+export function findingsOf({ experiment: _, ...findings }: Result<Study>): Findings {
   return findings;
 }
 
@@ -23,6 +22,6 @@ export function errorOf({ message, isBadInput }: Failure): Error {
   return isBadInput ? new InputError(message) : new Error(message);
 }
 
-export function withExperiment({ version, ...rest }: Findings, experiment: Result['experiment']): Result {
-  return { version, experiment, ...rest };
+export function withExperiment({ version, ...rest }: Findings, experiment: AnyExperiment): Result<Study> {
+  return { version, experiment, ...rest } as Result<Study>;
 }

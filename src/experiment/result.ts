@@ -1,5 +1,8 @@
-import type { SnrTables } from '../studies/tables.ts';
-import type { Experiment } from './schema.ts';
+import type { AdviseTables } from '../studies/advise/tables.ts';
+import type { FitTables } from '../studies/fit/tables.ts';
+import type { SnrTables } from '../studies/snr/tables.ts';
+import type { TrainTables } from '../studies/train/tables.ts';
+import type { Experiment, ExperimentOf, Study } from './types.ts';
 
 export interface Environment {
   readonly backend: 'webgpu' | 'cpu';
@@ -17,13 +20,29 @@ export interface Timing {
   readonly samplesPerSecond: number;
 }
 
-export interface Result extends SnrTables {
+export interface TablesOf {
+  readonly snr: SnrTables;
+  readonly train: TrainTables;
+  readonly fit: FitTables;
+  readonly advise: AdviseTables;
+}
+
+/** A result without its experiment, which can be far larger than the rest. */
+export type Findings<Name extends Study = Study> = TablesOf[Name] & {
   readonly version: Experiment['version'];
-  readonly experiment: Experiment;
   readonly environment: Environment;
   readonly timing: Timing;
   /** The share of the work that is done: 1, unless the run is going on or was stopped. */
   readonly progress: number;
-  /** Which examples were measured, counting from 1, when `batchSize` leaves some out. */
-  readonly batch?: readonly number[];
+};
+
+export type Result<Name extends Study = 'snr'> = Name extends Study
+  ? Findings<Name> & { readonly experiment: ExperimentOf<Name> }
+  : never;
+
+export function isResultOf<Name extends Study>(
+  study: Name,
+  result: Result<Study>,
+): result is Result<Study> & Result<Name> {
+  return result.experiment.study === study;
 }

@@ -3,17 +3,18 @@ import { CpuBackend } from '../cpu/backend.ts';
 import type { Backend } from '../engine/backend.ts';
 import { DeviceLimitError } from '../errors.ts';
 import { WebGpuBackend, type WebGpuOptions } from '../gpu/backend.ts';
+import type { ModelSource } from '../model/model.ts';
+import { runAdvise } from '../studies/advise/study.ts';
 import { type Evaluation, evaluateNoise } from '../studies/evaluate.ts';
-import { SnrStudy } from '../studies/snr.ts';
-import type { Result } from './result.ts';
-import {
-  type EvaluationInput,
-  type Experiment,
-  type ExperimentInput,
-  modelSourceOf,
-  parseEvaluationCase,
-  parseExperiment,
-} from './schema.ts';
+import { runFit } from '../studies/fit/study.ts';
+import { runAtFitted } from '../studies/snr/at-fitted.ts';
+import { SnrStudy } from '../studies/snr/study.ts';
+import type { Report, Work } from '../studies/study.ts';
+import { TrainStudy } from '../studies/train/study.ts';
+import { withExperiment } from './remote.ts';
+import type { Result, TablesOf } from './result.ts';
+import { modelSourceOf, parseEvaluationCase, parseExperiment } from './schema.ts';
+import type { EvaluationInput, ExperimentInput, ExperimentOf, Study } from './types.ts';
 
 export interface BackendOptions extends WebGpuOptions {
   /** Without one, the work runs in f64 on the calling thread. */
@@ -22,11 +23,11 @@ export interface BackendOptions extends WebGpuOptions {
   readonly fallBack?: boolean;
 }
 
-export interface RunOptions extends BackendOptions {
+export interface RunOptions<Name extends Study = 'snr'> extends BackendOptions {
   /** Aborting rejects with the signal's reason, within one submit. */
   readonly signal?: AbortSignal;
   /** Called a few times a second with the result so far. */
-  readonly onSnapshot?: (partial: Result) => void;
+  readonly onSnapshot?: (partial: Result<Name>) => void;
 }
 
 const SNAPSHOT_MILLISECONDS = 250;
@@ -48,47 +49,50 @@ async function onBackend<Found>(
   }
 }
 
+type Runner<Name extends Study> = (
+  source: ModelSource,
+  experiment: ExperimentOf<Name>,
+  work: Work,
+  report: Report<TablesOf[Name]>,
+) => Promise<TablesOf[Name]>;
+
+const RUNNERS: { readonly [Name in Study]: Runner<Name> } = {
+  snr: (source, settings, ...rest) =>
+    settings.at ? runAtFitted(source, settings, ...rest) : new SnrStudy(source, settings).run(...rest),
+  train: (source, settings, ...rest) => new TrainStudy(source, settings).run(...rest),
+  fit: runFit,
+  advise: runAdvise,
+};
+
 /** Runs an experiment. The page, the command and the library all come through here. */
-export async function run(input: ExperimentInput, options: RunOptions = {}): Promise<Result> {
+export async function run<Name extends Study = 'snr'>(
+  input: ExperimentInput<Name>,
+  options: RunOptions<Name> = {},
+): Promise<Result<Name>> {
   const started = performance.now();
   const experiment = parseExperiment(input);
-  const study = new SnrStudy(modelSourceOf(experiment), experiment);
-  return onBackend(options, (backend, notes) => runOn(backend, notes, { experiment, study, started }, options));
-}
+  const runStudy: Runner<Name> = RUNNERS[experiment.study as Name];
 
-async function runOn(
-  backend: Backend,
-  notes: readonly string[],
-  { experiment, study, started }: { experiment: Experiment; study: SnrStudy; started: number },
-  options: RunOptions,
-): Promise<Result> {
-  const environment = { backend: backend.name, adapter: backend.adapter, software: backend.software, version };
-  const batch = experiment.batchSize === undefined ? undefined : study.batch.map((example) => example + 1);
+  return onBackend(options, async (backend, notes) => {
+    const work: Work = { backend, signal: options.signal, samples: 0 };
+    const environment = { backend: backend.name, adapter: backend.adapter, software: backend.software, version };
+    function resultOf(progress: number, tables: TablesOf[Study]): Result<Name> {
+      const seconds = (performance.now() - started) / 1000;
+      const timing = { seconds, samples: work.samples, samplesPerSecond: work.samples / seconds };
+      const findings = { version: experiment.version, environment, timing, progress, ...tables };
+      return withExperiment({ ...findings, warnings: [...notes, ...tables.warnings] }, experiment) as Result<Name>;
+    }
 
-  let nextSnapshot = 0;
-  for await (const { progress, samples, tables } of study.run(backend, options.signal)) {
-    const isFinal = progress === 1;
-    const asked = performance.now();
-    if (!isFinal && (!options.onSnapshot || asked < nextSnapshot)) continue;
-    const found = await tables();
-    const seconds = (performance.now() - started) / 1000;
-
-    const timing = { seconds, samples, samplesPerSecond: samples / seconds };
-    const result: Result = {
-      version: experiment.version,
-      experiment,
-      environment,
-      timing,
-      progress,
-      ...(batch && { batch }),
-      ...found,
-      warnings: [...notes, ...found.warnings],
+    let nextSnapshot = 0;
+    const report: Report<TablesOf[Name]> = async (progress, tables) => {
+      const asked = performance.now();
+      options.signal?.throwIfAborted();
+      if (!options.onSnapshot || asked < nextSnapshot) return;
+      options.onSnapshot(resultOf(progress, await tables()));
+      nextSnapshot = asked + Math.max(SNAPSHOT_MILLISECONDS, (performance.now() - asked) / SNAPSHOT_SHARE);
     };
-    if (isFinal) return result;
-    options.onSnapshot?.(result);
-    nextSnapshot = asked + Math.max(SNAPSHOT_MILLISECONDS, (performance.now() - asked) / SNAPSHOT_SHARE);
-  }
-  throw new Error('The backend ended before the last replicate.');
+    return resultOf(1, await runStudy(modelSourceOf(experiment), experiment, work, report));
+  });
 }
 
 /** Each estimator's gradient for given noise. */

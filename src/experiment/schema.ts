@@ -1,48 +1,12 @@
 import * as z from 'zod/mini';
-import { type EstimatorChoice, resolveEstimators } from '../estimators/estimator.ts';
+import { SCHEDULES } from '../engine/training.ts';
+import { resolveEstimators } from '../estimators/estimator.ts';
 import { LIMITS } from '../limits.ts';
-import { GUIDE_FAMILIES, type GuideFamily, type ModelSource, type Variables } from '../model/model.ts';
-import { AXIS_KINDS, type Axis } from '../studies/axis.ts';
-import type { Claim } from '../studies/comparison.ts';
+import { GUIDE_FAMILIES, type ModelSource, type Variables } from '../model/model.ts';
+import { ADVISED_TARGETS } from '../studies/advise/tables.ts';
+import { AXIS_KINDS } from '../studies/snr/axis.ts';
+import type { AnyExperiment, EvaluationCase, ExperimentInput, ExperimentOf, Problem, Study } from './types.ts';
 import { FORMAT_VERSION, fields, isRecord, refuseNewerVersion, validate } from './validate.ts';
-
-/** A program with its data and the point at which gradients are taken. */
-export interface Problem {
-  readonly model: { readonly source: string };
-  readonly data: Variables;
-  readonly guide: GuideFamily;
-  readonly values: Variables;
-  /** The parameters to measure. By default, all of them. */
-  readonly parameters?: readonly string[];
-  readonly estimators: readonly EstimatorChoice[];
-}
-
-/** A complete experiment: every default is filled in, and it names no file. */
-export interface Experiment extends Problem {
-  readonly version: typeof FORMAT_VERSION;
-  readonly study: 'snr';
-  readonly examples?: Variables;
-  readonly batchSize?: number;
-  readonly K: readonly number[];
-  readonly replicates: number;
-  readonly seed: number;
-  readonly slopeFromK?: number;
-  readonly axis?: Axis;
-  readonly histogramCoordinate?: number;
-  readonly logEvidence?: number;
-}
-
-export interface EvaluationCase extends Problem {
-  readonly noise?: readonly (readonly number[])[];
-  readonly classes?: readonly (number | readonly number[])[];
-  readonly sleepNoise?: readonly (readonly number[])[];
-  readonly compare?: Claim;
-}
-
-/** An experiment as a user writes it. */
-export type ExperimentInput = Pick<Experiment, 'model'> & Partial<Experiment>;
-export type EvaluationInput = Pick<EvaluationCase, 'model'> &
-  Partial<Omit<EvaluationCase, 'compare'>> & { readonly compare?: Pick<Claim, 'gradients'> & Partial<Claim> };
 
 const wholeNumber = (least: number, most: number): z.ZodMiniNumberFormat => z.int().check(z.gte(least), z.lte(most));
 
@@ -57,21 +21,22 @@ const estimator = z.union(
   'expected an estimator\'s id, or an object with an "id" and a short "label".',
 );
 
+const estimators = z.array(estimator).check(z.minLength(1), z.maxLength(LIMITS.estimators));
+const names = z.optional(z.array(z.string()));
+const seed = wholeNumber(0, 2 ** 32 - 1);
+const batch = { examples: z.optional(variables), batchSize: z.optional(wholeNumber(1, LIMITS.dataValues)) };
+
 const problem = {
   version: z._default(z.literal(FORMAT_VERSION), FORMAT_VERSION),
   model: fields({ source: z.string() }),
   data: z._default(variables, {}),
   guide: z._default(z.enum(GUIDE_FAMILIES), 'mean-field'),
   values: z._default(variables, {}),
+};
+
+const measured = {
   parameters: z.optional(z.array(z.string()).check(z.minLength(1))),
-  estimators: z._default(z.array(estimator).check(z.minLength(1), z.maxLength(LIMITS.estimators)), [
-    'reinforce',
-    'reparam',
-    'iwae',
-    'stl',
-    'dreg',
-    'rws',
-  ]),
+  estimators: z._default(estimators, ['reinforce', 'reparam', 'iwae', 'stl', 'dreg', 'rws']),
 };
 
 const ascending = (values: readonly number[]): number[] => [...new Set(values)].sort((a, b) => a - b);
@@ -89,27 +54,81 @@ const axisSchema = fields({
   z.refine(({ vary, direction }) => !direction || vary === 'distance', 'a "direction" goes only with "distance".'),
 );
 
-const experimentSchema = fields({
-  ...problem,
-  study: z._default(z.literal('snr'), 'snr'),
-  examples: z.optional(variables),
-  batchSize: z.optional(wholeNumber(1, LIMITS.dataValues)),
-  K: z._default(
-    z.array(wholeNumber(1, LIMITS.K)).check(z.minLength(1), z.maxLength(LIMITS.valuesOfK), z.overwrite(ascending)),
-    [1, 4, 16, 64, 256],
+const valuesOfK = z
+  .array(wholeNumber(1, LIMITS.K))
+  .check(z.minLength(1), z.maxLength(LIMITS.valuesOfK), z.overwrite(ascending));
+const listOfRuns = (entry: z.ZodMiniType<number>): z.ZodMiniType<number[]> =>
+  z.array(entry).check(z.minLength(1), z.maxLength(LIMITS.runs), z.overwrite(ascending));
+
+const SCHEMAS: { readonly [Name in Study]: z.ZodMiniType<ExperimentOf<Name>> } = {
+  snr: fields({
+    ...problem,
+    ...measured,
+    study: z._default(z.literal('snr'), 'snr'),
+    ...batch,
+    K: z._default(valuesOfK, [1, 4, 16, 64, 256]),
+    replicates: z._default(wholeNumber(1, LIMITS.replicates), 2_000),
+    seed: z._default(seed, 1),
+    slopeFromK: z.optional(wholeNumber(1, LIMITS.K)),
+    axis: z.optional(axisSchema),
+    histogramCoordinate: z.optional(wholeNumber(1, LIMITS.dataValues)),
+    logEvidence: z.optional(z.number()),
+    at: z.optional(z.literal('fitted')),
+    freeze: names,
+  }).check(
+    z.refine(({ at, freeze }) => at || !freeze, '"freeze" goes with "at": "fitted", or with the train study.'),
+    z.refine(
+      ({ at, axis }) => !at || axis?.vary !== 'dimension',
+      'one fit cannot serve every size on a "dimension" axis.',
+    ),
   ),
-  replicates: z._default(wholeNumber(1, LIMITS.replicates), 2_000),
-  seed: z._default(wholeNumber(0, 2 ** 32 - 1), 1),
-  slopeFromK: z.optional(wholeNumber(1, LIMITS.K)),
-  axis: z.optional(axisSchema),
-  histogramCoordinate: z.optional(wholeNumber(1, LIMITS.dataValues)),
-  logEvidence: z.optional(z.number()),
-});
+  train: fields({
+    ...problem,
+    study: z.literal('train'),
+    ...batch,
+    freeze: names,
+    estimators: z._default(estimators, ['reparam', 'iwae', 'dreg', 'rws']),
+    K: z._default(valuesOfK, [16]),
+    M: z._default(wholeNumber(1, LIMITS.K), 1),
+    steps: z._default(wholeNumber(1, LIMITS.steps), 1_000),
+    learningRates: z._default(listOfRuns(z.number().check(z.gte(0), z.lte(1e15))), [0.003, 0.01, 0.03]),
+    schedule: z._default(z.enum(SCHEDULES), 'constant'),
+    stepScales: z.optional(variables),
+    seeds: z._default(
+      z.union([wholeNumber(1, LIMITS.runs), listOfRuns(seed)], 'expected a number of seeds, or a list of them.'),
+      4,
+    ),
+    seed: z._default(seed, 1),
+    checkpoints: z._default(wholeNumber(1, LIMITS.checkpoints), 16),
+    yardstickK: z._default(wholeNumber(1, LIMITS.K), 256),
+  }),
+  fit: fields({
+    ...problem,
+    study: z.literal('fit'),
+    guide: z.optional(z.enum(GUIDE_FAMILIES)),
+    freeze: names,
+    draws: z._default(wholeNumber(0, LIMITS.draws), 0),
+    seed: z._default(seed, 1),
+  }),
+  advise: fields({
+    ...problem,
+    study: z.literal('advise'),
+    ...batch,
+    freeze: names,
+    target: z._default(z.enum(ADVISED_TARGETS), 'iwae'),
+    budget: z._default(wholeNumber(2, LIMITS.budget), 64),
+    estimators: z.optional(estimators),
+    seed: z._default(seed, 1),
+  }),
+};
+
+const studySchema = z.looseObject({ study: z._default(z.enum(Object.keys(SCHEMAS) as Study[]), 'snr') });
 
 const rows = z.optional(z.array(z.custom<number[]>()).check(z.minLength(1), z.maxLength(LIMITS.K)));
 
 const evaluationSchema = fields({
   ...problem,
+  ...measured,
   noise: rows,
   classes: rows,
   sleepNoise: rows,
@@ -123,13 +142,15 @@ const evaluationSchema = fields({
 });
 
 /** Checks an experiment's fields and fills in its defaults. The program and its data are checked when it runs. */
-export function parseExperiment(input: unknown): Experiment {
+export function parseExperiment<Name extends Study = 'snr'>(input: ExperimentInput<Name>): ExperimentOf<Name>;
+export function parseExperiment(input: unknown): AnyExperiment;
+export function parseExperiment(input: unknown): AnyExperiment {
   refuseNewerVersion(input, 'experiment');
   // The study decides which fields exist, so a fault in it comes first.
-  validate(z.looseObject({ study: experimentSchema.shape.study }), input, 'experiment');
-  const { version, study, ...rest } = validate(experimentSchema, input, 'experiment');
-  resolveEstimators(rest.estimators);
-  return { version, study, ...rest };
+  const { study } = validate(studySchema, input, 'experiment');
+  const experiment = validate<AnyExperiment>(SCHEMAS[study], input, 'experiment');
+  if ('estimators' in experiment) resolveEstimators(experiment.estimators ?? []);
+  return Object.assign({ version: FORMAT_VERSION, study }, experiment);
 }
 
 export function parseEvaluationCase(input: unknown): EvaluationCase {
@@ -137,13 +158,6 @@ export function parseEvaluationCase(input: unknown): EvaluationCase {
   return validate(evaluationSchema, input, 'case');
 }
 
-export function modelSourceOf({
-  model,
-  data,
-  values,
-  parameters,
-  examples,
-  guide,
-}: Problem & Pick<Experiment, 'examples'>): ModelSource {
-  return { source: model.source, data, values, parameters, examples, guide };
+export function modelSourceOf({ model, data, values, parameters, freeze, examples, guide }: Problem): ModelSource {
+  return { source: model.source, data, values, parameters, frozen: freeze, examples, guide };
 }

@@ -1,14 +1,13 @@
-import { type Backend, batchesFor, type Progress, type Tally } from '../engine/backend.ts';
+import type { Backend, PointRunner, Progress } from '../engine/backend.ts';
+import type { PointJob } from '../engine/density.ts';
 import type { Job } from '../engine/job.ts';
-import { clamp } from '../math/arrays.ts';
-import { BatchMoments } from '../math/moments.ts';
+import type { LaneStates, TrainingJob } from '../engine/training.ts';
+import { measure } from './measure.ts';
+import { openPoints } from './points.ts';
 import { describeAdapter, isSoftware, PROFILES, type Profile } from './profile.ts';
-import { Submitter } from './submitter.ts';
-import { TilePlan } from './tile-plan.ts';
+import type { Pace } from './submitter.ts';
+import { train } from './train.ts';
 import { Workspace } from './workspace.ts';
-
-/** Replicates that each batch reduces in f32 before the host takes its moments over in f64. */
-const REPLICATES_PER_BLOCK = 1_024;
 
 export interface WebGpuOptions {
   /** How long one submit should take. It cannot change a result. The default is 100. */
@@ -34,58 +33,34 @@ export class WebGpuBackend implements Backend {
     this.submitMilliseconds = options.submitMilliseconds ?? 100;
   }
 
-  async *measure(job: Job, signal?: AbortSignal): AsyncIterable<Progress> {
-    const plan = new TilePlan(job, this.profile);
-    const { fewestReplicates, mostReplicates } = plan.split;
-    const batches = batchesFor(job);
+  measure(job: Job, signal?: AbortSignal): AsyncIterable<Progress> {
+    return this.inWorkspace((workspace) => measure(job, workspace, this.paceFor(signal)));
+  }
+
+  train(job: TrainingJob, signal?: AbortSignal): AsyncGenerator<LaneStates, void> {
+    return this.inWorkspace((workspace) => train(job, workspace, this.paceFor(signal)));
+  }
+
+  async openPoints(job: PointJob, signal?: AbortSignal): Promise<PointRunner> {
     const workspace = new Workspace(this.device);
     try {
-      await workspace.allocate(plan.buffers);
-      const { profile, submitMilliseconds } = this;
-      const submitter = await Submitter.create(workspace, plan.kernels, { profile, submitMilliseconds, signal });
-      const finishedBlocks = new BatchMoments(job.layout.outputs, batches);
-      const blockSize = REPLICATES_PER_BLOCK * batches;
-      for (let done = 0; done < job.replicates; ) {
-        if (done > 0 && done % blockSize === 0) {
-          await addMoments(workspace, finishedBlocks);
-          await submitter.clear('moments');
-        }
-        const affordable = clamp(
-          Math.floor((0.9 * submitter.budget) / plan.replicateCost),
-          fewestReplicates,
-          mostReplicates,
-        );
-        // Whole batches keep every lane of a kernel busy.
-        const even = affordable > batches ? affordable - (affordable % batches) : affordable;
-        const count = Math.min(even, job.replicates - done, blockSize - (done % blockSize));
-        await plan.run(submitter, done, count);
-        await submitter.flush();
-        done += count;
-        const replicates = done;
-        yield { replicates, tally: () => readTally(workspace, finishedBlocks, replicates) };
-      }
+      return await openPoints(job, workspace, this.paceFor(signal));
+    } catch (error) {
+      workspace.destroy();
+      throw error;
+    }
+  }
+
+  private paceFor(signal?: AbortSignal): Pace {
+    return { profile: this.profile, submitMilliseconds: this.submitMilliseconds, signal };
+  }
+
+  private async *inWorkspace<Step>(work: (workspace: Workspace) => AsyncIterable<Step>): AsyncGenerator<Step, void> {
+    const workspace = new Workspace(this.device);
+    try {
+      yield* work(workspace);
     } finally {
       workspace.destroy();
     }
   }
-}
-
-async function addMoments(workspace: Workspace, moments: BatchMoments): Promise<BatchMoments> {
-  const block = new Float32Array(await workspace.read('moments'));
-  for (let cell = 0; cell < moments.count.length; cell++) {
-    moments.add(cell, block[3 * cell], block[3 * cell + 1], block[3 * cell + 2]);
-  }
-  return moments;
-}
-
-async function readTally(workspace: Workspace, finishedBlocks: BatchMoments, replicates: number): Promise<Tally> {
-  const floats = async (name: string): Promise<Float64Array> =>
-    Float64Array.from(new Float32Array(await workspace.read(name)));
-  const [moments, fault, logWeights, traces] = await Promise.all([
-    addMoments(workspace, finishedBlocks.copy()),
-    workspace.read('worst_fault'),
-    floats('kept_log_weights'),
-    floats('traces'),
-  ]);
-  return { replicates, moments, fault: new Uint32Array(fault)[0], logWeights, traces };
 }

@@ -7,6 +7,7 @@ import { SAMPLE_FIELDS, type Sampler } from '../engine/sampler.ts';
 import { type Channel, powerOf } from '../engine/terms.ts';
 import { STREAMED, type Streamed } from '../estimators/channels.ts';
 import type { Role } from '../estimators/record.ts';
+import type { Regions } from '../ir/hoist.ts';
 import type { Node } from '../ir/node.ts';
 import { type Access, constants, define, type Generated, known, printWgsl } from './wgsl.ts';
 
@@ -31,15 +32,21 @@ function drawsInScratch({ noise }: Sampler): number {
   return noise.rowLength > MOST_PRIVATE_DRAWS ? noise.rowLength : 0;
 }
 
-function regionReads({ shared, perExample }: Sampler): [Node, Access][] {
+export function regionReads({ shared, perExample, perLane, perRow }: Regions): [Node, Access][] {
   return [
     [shared.input, (_, at) => `shared_value(${at})`],
     [perExample.input, (_, at) => `example_value(${at})`],
+    [perLane.input, (_, at) => `Real(lane_values[lane_value_at(${at})])`],
+    [perRow.input, (_, at) => `Real(lane_values[own_value_at(${at})])`],
   ];
 }
 
+export function regionSizes({ shared, perExample, perLane }: Regions): string {
+  return constants({ SHARED_SIZE: shared.size, EXAMPLE_SIZE: perExample.size, LANE_SIZE: perLane.size });
+}
+
 export function generateSizes(pass: Pass): string {
-  const { noise, featureCount, shared, perExample } = pass.sampler;
+  const { noise, featureCount } = pass.sampler;
   const replayed = pass.terms.channels().filter((channel) => typeof channel === 'number');
   const slots = (Object.keys(STREAMED) as Streamed[]).map((channel) => [
     `SLOT_${channel.toUpperCase()}`,
@@ -50,8 +57,6 @@ export function generateSizes(pass: Pass): string {
     DRAWS: noise.rowLength,
     PRIVATE_DRAWS: noise.rowLength - drawsInScratch(pass.sampler),
     FEATURES: featureCount,
-    SHARED_SIZE: shared.size,
-    EXAMPLE_SIZE: perExample.size,
     ...Object.fromEntries(slots),
     SLOT_REPLAYED: firstSlot(pass, replayed[0]),
     REPLAYED: replayed.length,
@@ -94,7 +99,7 @@ export function generateWeigh(pass: Pass, mostHeld: number): Generated {
   ];
   const draw = (at: string): string => (featuresStart > 0 ? `scratch[scratch_at(${at})]` : `private_draws[${at}]`);
   const inputs = new Map<Node, Access>([
-    ...regionReads(sampler).map(holding),
+    ...regionReads(sampler.regions).map(holding),
     [sampler.noise.inputs.normal, (_, at) => draw(at)],
     [sampler.noise.inputs.uniform, (_, at) => draw(`i32(NORMALS) + ${at}`)],
     [sampler.sample, (at) => `sample.${SAMPLE_FIELDS[known(at)]}`],
@@ -179,7 +184,7 @@ export function generateSums(pass: Pass): string {
 export function generatePullBack(pass: Pass, sumsPerK: number, role?: Role): Generated {
   const { sampler } = pass;
   const inputs = new Map<Node, Access>([
-    ...regionReads(sampler),
+    ...regionReads(sampler.regions),
     [sampler.featureValues, (_, at) => `feature_sum(${at})`],
     [sampler.gradient, (_, at) => `sums[sum_at(${at})]`],
   ]);

@@ -2,6 +2,7 @@
 
 import dispatch from '../../shaders/importance/dispatch.wgsl?raw';
 import draws from '../../shaders/importance/draws.wgsl?raw';
+import fixedRows from '../../shaders/importance/fixed-rows.wgsl?raw';
 import givenNoise from '../../shaders/importance/given-noise.wgsl?raw';
 import memory from '../../shaders/importance/memory.wgsl?raw';
 import merge from '../../shaders/importance/merge.wgsl?raw';
@@ -22,16 +23,18 @@ import coefficients from '../../shaders/replay/coefficients.wgsl?raw';
 import fold from '../../shaders/replay/fold.wgsl?raw';
 import gather from '../../shaders/replay/gather.wgsl?raw';
 import statistics from '../../shaders/replay/statistics.wgsl?raw';
+import laneRows from '../../shaders/training/lane-rows.wgsl?raw';
 import type { Job, Pass } from '../engine/job.ts';
 import type { Combinations } from '../engine/layout.ts';
 import { DeviceLimitError } from '../errors.ts';
 import type { Role } from '../estimators/record.ts';
 import type { Replay } from '../estimators/replay.ts';
 import { isNoisy } from '../ir/node.ts';
-import { definedNodes } from '../ir/schedule.ts';
+import { definedNodes, type Statement } from '../ir/schedule.ts';
 import { formatCount, LIMITS } from '../limits.ts';
+import { Stream } from '../math/random.ts';
 import { generateFormulas } from './generate-replay.ts';
-import { generatePullBack, generateSizes, generateSums, generateWeigh } from './generate-sampler.ts';
+import { generatePullBack, generateSizes, generateSums, generateWeigh, regionSizes } from './generate-sampler.ts';
 import type { Profile } from './profile.ts';
 import { constants } from './wgsl.ts';
 
@@ -48,24 +51,35 @@ export interface KernelSource {
 export const DISPATCH_FIELDS: readonly string[] = [...dispatch.matchAll(/^ {2}(\w+): u32,/gm)].map(([, name]) => name);
 
 /** Samples from the guide and samples from the model each have their own prepared values and given noise. */
-export function buffersOf({ kind }: Pass): { prepared: string; given: string } {
-  return kind === 'sleep'
-    ? { prepared: 'sleep prepared', given: 'sleep given' }
-    : { prepared: 'prepared', given: 'given' };
+export function buffersOf({ kind }: Pass): Record<'prepared' | 'given' | 'lane_values', string> {
+  const own = (name: string): string => (kind === 'sleep' ? `sleep ${name}` : name);
+  return { prepared: own('prepared'), given: own('given'), lane_values: own('lane_values') };
+}
+
+/** The memory that a pass's generated code reads, and `enter_row`. */
+export function memoryOf({ sampler }: Pass): string[] {
+  const rows = sampler.follow ? [constants({ BATCH_STREAM: Stream.batch }), laneRows] : [fixedRows];
+  return [regionSizes(sampler.regions), random, memory, ...rows];
 }
 
 /** Each lane is another copy of the code for the driver to compile. */
 const MOST_STATEMENTS_IN_LANES = 1_500;
 
 /** Lanes share their integers, so a sample that has integers of its own takes a thread to itself. */
-export function lanesFor({ sampler }: Pass, profile: Profile): number {
-  const nodes = definedNodes(sampler.weigh);
+export function lanesFor(routine: readonly Statement[], profile: Profile): number {
+  const nodes = definedNodes(routine);
   return nodes.length > MOST_STATEMENTS_IN_LANES || nodes.some((node) => node.integer && isNoisy(node))
     ? 1
     : profile.lanes;
 }
 
-function assemble(label: string, profile: Profile, parts: readonly string[], lanes = 1, scratch = 0): KernelSource {
+export function assemble(
+  label: string,
+  profile: Profile,
+  parts: readonly string[],
+  lanes = 1,
+  scratch = 0,
+): KernelSource {
   const header = [
     constants({ WORKGROUP_SIZE: profile.workgroupSize }),
     lanes === 1 ? oneLane : fourLanes,
@@ -75,21 +89,27 @@ function assemble(label: string, profile: Profile, parts: readonly string[], lan
   return { label, code: [...header, ...parts].join('\n'), scratchBytesPerThread: 4 * lanes * scratch };
 }
 
+export function requireShort(routine: readonly Statement[]): void {
+  if (definedNodes(routine).length <= LIMITS.shaderStatements) return;
+  throw new DeviceLimitError(
+    `This program compiles to more than the limit of ${formatCount(LIMITS.shaderStatements)} statements for a shader.`,
+  );
+}
+
 export function sampleKernel(job: Job, pass: Pass, profile: Profile): KernelSource {
-  if (definedNodes(pass.sampler.weigh).length > LIMITS.shaderStatements) {
-    throw new DeviceLimitError(
-      `This program compiles to more than the limit of ${formatCount(LIMITS.shaderStatements)} statements for a shader.`,
-    );
-  }
+  requireShort(pass.sampler.weigh);
   const { code, scratch } = generateWeigh(pass, profile.heldValues);
-  const switches = constants({ IS_FIRST_PASS: pass === job.passes[0], HAS_REPLAY: job.replay !== undefined });
-  const noise = [random, 'rows' in pass.noise ? givenNoise : seededNoise, draws];
+  const switches = constants({
+    KEEPS_LOG_WEIGHTS: pass === job.passes[0] && (job.keptLogWeights > 0 || job.replay !== undefined),
+    HAS_REPLAY: job.replay !== undefined,
+  });
+  const noise = ['rows' in pass.noise ? givenNoise : seededNoise, draws];
   const parts = [
     generateSizes(pass),
     switches,
     ...noise,
     weights,
-    memory,
+    ...memoryOf(pass),
     states,
     rowValues,
     code,
@@ -97,7 +117,7 @@ export function sampleKernel(job: Job, pass: Pass, profile: Profile): KernelSour
     sample,
   ];
   return {
-    ...assemble(`${pass.kind} sample`, profile, parts, lanesFor(pass, profile), scratch),
+    ...assemble(`${pass.kind} sample`, profile, parts, lanesFor(pass.sampler.weigh, profile), scratch),
     buffers: buffersOf(pass),
   };
 }
@@ -109,15 +129,23 @@ export function mergeKernel(pass: Pass, profile: Profile): KernelSource {
 /** Without a role, the kernel for the diagnostics. A software adapter would run every branch of a shared one. */
 export function pullBackKernel({ layout }: Job, pass: Pass, profile: Profile, role?: Role): KernelSource {
   const { code, scratch } = generatePullBack(pass, layout.sumsPerK, role);
-  const parts = [generateSizes(pass), weights, states, memory, code, pullBack];
+  const parts = [generateSizes(pass), weights, states, ...memoryOf(pass), code, pullBack];
   return {
     ...assemble(role ? `${pass.kind} ${role} pull-back` : 'diagnostics', profile, parts, 1, scratch),
     buffers: buffersOf(pass),
   };
 }
 
-export function outputKernels({ width }: Combinations, profile: Profile): Record<'moments' | 'traces', KernelSource> {
-  const common = [constants({ PAIRS_PER_OUTPUT: width / 2 }), outputs];
+/** `output_of`, which combines sums into an output. */
+export function outputReader({ width }: Combinations): string[] {
+  return [constants({ PAIRS_PER_OUTPUT: width / 2 }), outputs];
+}
+
+export function outputKernels(
+  combinations: Combinations,
+  profile: Profile,
+): Record<'moments' | 'traces', KernelSource> {
+  const common = outputReader(combinations);
   return {
     moments: assemble('moments', profile, [...common, moments]),
     traces: assemble('traces', profile, [...common, traces]),

@@ -7,6 +7,7 @@ import type { Profile } from './profile.ts';
 import type { ReplayPlan } from './replay-plan.ts';
 import { MEMORY_COST, sampleCost, type Wave } from './split.ts';
 import type { DispatchValues, Submitter } from './submitter.ts';
+import { type Follower, followKernels } from './training-kernels.ts';
 import type { BufferSpec } from './workspace.ts';
 
 /** The kernels that take one pass over a tile, from noise to its terms in the rows of sums. */
@@ -16,6 +17,7 @@ export class PassPlan {
   private readonly sample: KernelSource;
   private readonly merge: KernelSource;
   private readonly pullBacks: readonly { kernel: KernelSource; terms: number; cost: number }[];
+  private readonly followers: readonly Follower[];
   private readonly sampleCost: number;
   private readonly stateCost: number;
 
@@ -25,14 +27,14 @@ export class PassPlan {
     private readonly pass: Pass,
     private readonly waves: readonly (readonly Wave[])[],
     profile: Profile,
+    hasDiagnostics: boolean,
     private readonly replay?: ReplayPlan,
   ) {
+    this.followers = replay ? [] : followKernels(pass, profile);
     this.sample = sampleKernel(job, pass, profile);
     this.merge = mergeKernel(pass, profile);
     this.pullBacks = [
-      ...(pass === job.passes[0]
-        ? [{ kernel: pullBackKernel(job, pass, profile), terms: 1, cost: 20 * MEMORY_COST }]
-        : []),
+      ...(hasDiagnostics ? [{ kernel: pullBackKernel(job, pass, profile), terms: 1, cost: 20 * MEMORY_COST }] : []),
       ...pass.terms.roles.map((role) => ({
         kernel: pullBackKernel(job, pass, profile, role),
         terms: pass.terms.of(role).length,
@@ -43,27 +45,37 @@ export class PassPlan {
     this.stateCost = MEMORY_COST * stateSize(pass);
     const samples = sum(waves.flat().map(({ first, end }) => end - first));
     const perK = 4 * this.stateCost + sum(this.pullBacks.map(({ terms, cost }) => terms * cost));
-    this.cost = samples * (this.sampleCost + (replay?.cost ?? 0)) + waves.length * perK;
+    this.cost =
+      samples * (this.sampleCost + (replay?.cost ?? 0)) +
+      waves.length * perK +
+      sum(this.followers.map(({ cost }) => cost));
   }
 
   get kernels(): KernelSource[] {
-    return [this.sample, this.merge, ...this.pullBacks.map(({ kernel }) => kernel), ...(this.replay?.kernels ?? [])];
+    const merges = this.waves.length > 1 || this.waves[0].length > 1 || this.waves[0][0].segments > 1;
+    const others = [...this.followers, ...this.pullBacks].map(({ kernel }) => kernel);
+    return [this.sample, ...(merges ? [this.merge] : []), ...others, ...(this.replay?.kernels ?? [])];
   }
 
-  buffers(): Record<string, BufferSpec> {
-    const { prepared, noise } = this.pass;
+  buffers(replicates: number, rows: number): Record<string, BufferSpec> {
+    const { prepared, noise, sampler } = this.pass;
     const names = buffersOf(this.pass);
     // A replay reads what the streaming pass uploaded.
     if (this.replay) return {};
     return {
       [names.prepared]: new Float32Array(prepared.values),
       [names.given]: new Float32Array('rows' in noise ? noise.rows : []),
+      [names.lane_values]: 4 * (replicates * sampler.regions.perLane.size + rows * sampler.regions.perRow.size),
     };
   }
 
   async run(submitter: Submitter, values: DispatchValues): Promise<void> {
     const { noise } = this.pass;
     const tile = { ...values, stream: 'stream' in noise ? noise.stream : 0 };
+    for (const { kernel, cost, isPerRow } of this.followers) {
+      if (isPerRow) await submitter.dispatch(kernel, values.replicates * values.examples, cost, tile);
+      else if (values.first_example === 0) await submitter.dispatch(kernel, values.replicates, cost, tile);
+    }
     for (const kIndex of this.waves.keys()) await this.fillState(submitter, kIndex, tile);
     for (const { kernel, terms, cost } of this.pullBacks) {
       await submitter.dispatch(kernel, values.replicates * this.waves.length * terms, values.examples * cost, tile);

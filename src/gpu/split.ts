@@ -1,4 +1,4 @@
-import { type Job, largestK, type Pass } from '../engine/job.ts';
+import { type Job, largestK, type Pass, rowsPerReplicate } from '../engine/job.ts';
 import { work } from '../ir/schedule.ts';
 import { clamp } from '../math/arrays.ts';
 import { stateSize } from './generate-sampler.ts';
@@ -45,21 +45,23 @@ export function rowValueCount(job: Job): number {
 }
 
 export function splitJob(job: Job, profile: Profile): Split {
-  const { layout, batch, passes } = job;
+  const { layout, passes } = job;
+  const rowCount = rowsPerReplicate(job);
+  // A step of training is short, and each level of merging adds a dispatch to it.
+  const threadsToFill = job.lanes ? profile.smallestSlice : profile.threadsToFill;
+  const laneValues = Math.max(...passes.map(({ sampler: { regions } }) => regions.perLane.size + regions.perRow.size));
   const { Ks } = layout;
   const floats = profile.bufferBytes / 4;
   const largestState = Math.max(...passes.map(stateSize));
   const capacity = Math.floor(floats / largestState);
   const rowsWith = (statesPerRow: number): number =>
-    Math.max(1, Math.floor(Math.min(capacity / statesPerRow, floats / rowValueCount(job))));
+    Math.max(1, Math.floor(Math.min(capacity / statesPerRow, floats / rowValueCount(job), floats / laneValues)));
   const replicates = clamp(Math.floor(floats / (layout.sumsPerK * Ks.length)), 1, job.replicates);
-  const segmentsToFill = Math.ceil(
-    profile.threadsToFill / Math.min(rowsWith(Ks.length + 1), replicates * batch.length),
-  );
+  const segmentsToFill = Math.ceil(threadsToFill / Math.min(rowsWith(Ks.length + 1), replicates * rowCount));
   const segmentsPerWave = clamp(capacity - Ks.length, 1, Math.max(segmentsToFill, 1_024));
 
   function wavesOf(pass: Pass): Wave[][] {
-    const lanes = lanesFor(pass, profile);
+    const lanes = lanesFor(pass.sampler.weigh, profile);
     const longest = clamp(MOST_THREAD_COST / sampleCost(pass), 1, LONGEST_SEGMENT);
     return Ks.map((K, kIndex) => {
       const start = pass.kind === 'replay' ? 0 : (Ks[kIndex - 1] ?? 0);
@@ -80,8 +82,8 @@ export function splitJob(job: Job, profile: Profile): Split {
     Math.max(...[...waves.values()].flatMap((byK) => byK.map(measure)));
   const widest = mostOf(([{ segments }]) => segments);
   const statesPerRow = mostOf((own, kIndex) => kIndex + own[0].segments + (own.length > 1 ? 1 : 0));
-  const examplesPerTile = Math.min(batch.length, rowsWith(statesPerRow));
+  const examplesPerTile = Math.min(rowCount, rowsWith(statesPerRow));
   const mostReplicates = Math.min(replicates, Math.floor(rowsWith(statesPerRow) / examplesPerTile));
-  const fewestReplicates = Math.min(mostReplicates, Math.ceil(profile.threadsToFill / (widest * examplesPerTile)));
+  const fewestReplicates = Math.min(mostReplicates, Math.ceil(threadsToFill / (widest * examplesPerTile)));
   return { waves, statesPerRow, stateSize: largestState, examplesPerTile, fewestReplicates, mostReplicates };
 }

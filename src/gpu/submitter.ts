@@ -21,6 +21,27 @@ interface Kernel {
   readonly mostThreads: number;
 }
 
+type Command =
+  { readonly kernel: Kernel; readonly workgroups: number } | { readonly cleared: GPUBuffer; readonly bytes?: number };
+
+/** Dispatches that follow one another share a pass, which costs far less to start than they do apart. */
+function encode(encoder: GPUCommandEncoder, commands: readonly Command[]): void {
+  let pass: GPUComputePassEncoder | undefined;
+  for (const [place, command] of commands.entries()) {
+    if ('cleared' in command) {
+      pass?.end();
+      pass = undefined;
+      encoder.clearBuffer(command.cleared, 0, command.bytes);
+    } else {
+      pass ??= encoder.beginComputePass();
+      pass.setPipeline(command.kernel.pipeline);
+      pass.setBindGroup(0, command.kernel.bindGroup, [place * DISPATCH_BYTES]);
+      pass.dispatchWorkgroups(command.workgroups);
+    }
+  }
+  pass?.end();
+}
+
 export interface Pace {
   readonly profile: Profile;
   readonly submitMilliseconds: number;
@@ -35,7 +56,7 @@ export class Submitter {
   /** The cost that fits in one submit, as last measured. */
   budget: number;
   private readonly values = new Uint32Array((MOST_DISPATCHES * DISPATCH_BYTES) / 4);
-  private commands: ((encoder: GPUCommandEncoder) => void)[] = [];
+  private commands: Command[] = [];
   private cost = 0;
   private readonly kernels = new Map<KernelSource, Kernel>();
 
@@ -47,10 +68,19 @@ export class Submitter {
   }
 
   /** Compiles `sources`, whose buffers must be in the workspace already. */
-  static async create(workspace: Workspace, sources: readonly KernelSource[], pace: Pace): Promise<Submitter> {
+  static async create(
+    workspace: Workspace,
+    sources: readonly KernelSource[],
+    pace: Pace,
+    mostThreads = Infinity,
+  ): Promise<Submitter> {
     const { bufferBytes, threadsToFill } = pace.profile;
     const scratchPerThread = Math.max(...sources.map((source) => source.scratchBytesPerThread));
-    const scratchThreads = clamp(Math.floor(bufferBytes / scratchPerThread), 1, 4 * threadsToFill);
+    const scratchThreads = clamp(
+      Math.floor(bufferBytes / scratchPerThread),
+      1,
+      Math.min(mostThreads, 4 * threadsToFill),
+    );
     await workspace.allocate({ scratch: Math.ceil((scratchPerThread * scratchThreads) / 16) * 16 });
     await workspace.allocate({ dispatch: MOST_DISPATCHES * DISPATCH_BYTES }, GPUBufferUsage.UNIFORM);
     const submitter = new Submitter(workspace, pace);
@@ -70,19 +100,13 @@ export class Submitter {
         DISPATCH_FIELDS.map((field) => slice[field] ?? 0),
         offset / 4,
       );
-      await this.record(count * costPerThread, (encoder) => {
-        const pass = encoder.beginComputePass();
-        pass.setPipeline(kernel.pipeline);
-        pass.setBindGroup(0, kernel.bindGroup, [offset]);
-        pass.dispatchWorkgroups(Math.ceil(count / workgroupSize));
-        pass.end();
-      });
+      await this.record(count * costPerThread, { kernel, workgroups: Math.ceil(count / workgroupSize) });
       first += count;
     }
   }
 
   clear(name: string, bytes?: number): Promise<void> {
-    return this.record(0, (encoder) => encoder.clearBuffer(this.workspace.buffer(name), 0, bytes));
+    return this.record(0, { cleared: this.workspace.buffer(name), bytes });
   }
 
   /** Submits what has been recorded, and waits for it. */
@@ -96,7 +120,7 @@ export class Submitter {
     const started = performance.now();
     const submitted = checked(device, 'run a kernel', () => {
       const encoder = device.createCommandEncoder();
-      for (const command of commands) command(encoder);
+      encode(encoder, commands);
       device.queue.writeBuffer(workspace.buffer('dispatch'), 0, this.values, 0, (commands.length * DISPATCH_BYTES) / 4);
       device.queue.submit([encoder.finish()]);
     });
@@ -128,7 +152,7 @@ export class Submitter {
     };
   }
 
-  private async record(cost: number, command: (encoder: GPUCommandEncoder) => void): Promise<void> {
+  private async record(cost: number, command: Command): Promise<void> {
     this.commands.push(command);
     this.cost += cost;
     if (this.cost >= this.budget || this.commands.length === MOST_DISPATCHES) await this.flush();

@@ -1,16 +1,13 @@
-import { batchesFor } from '../engine/backend.ts';
-import { type Job, largestK } from '../engine/job.ts';
+import { type Job, largestK, rowsPerReplicate } from '../engine/job.ts';
 import type { Combinations } from '../engine/layout.ts';
 import { sum } from '../math/arrays.ts';
-import { type KernelSource, outputKernels } from './kernels.ts';
+import type { KernelSource } from './kernels.ts';
 import { PassPlan } from './pass-plan.ts';
 import type { Profile } from './profile.ts';
 import { ReplayPlan } from './replay-plan.ts';
-import { MEMORY_COST, rowValueCount, type Split, splitJob } from './split.ts';
-import type { Submitter } from './submitter.ts';
+import { rowValueCount, type Split, splitJob } from './split.ts';
+import type { DispatchValues, Submitter } from './submitter.ts';
 import type { BufferSpec } from './workspace.ts';
-
-const MOMENT_COST = 4 * MEMORY_COST;
 
 /** Two sources, then their two factors, as `EntryPair` in shaders/importance/outputs.wgsl. */
 function packEntries({ sources, factors }: Combinations): Uint32Array<ArrayBuffer> {
@@ -24,30 +21,37 @@ function packEntries({ sources, factors }: Combinations): Uint32Array<ArrayBuffe
   return words;
 }
 
-/** The kernels, buffers and dispatches that take a range of replicates from noise to moments. */
+/** The kernels, buffers and dispatches that take a range of replicates from noise to their rows of sums. */
 export class TilePlan {
   readonly split: Split;
+  readonly combinations: Combinations;
   readonly buffers: Readonly<Record<string, BufferSpec>>;
   /** The rough cost of one replicate, in the submitter's units. */
   readonly replicateCost: number;
+  /** The most threads that a kernel which uses scratch memory can have. */
+  readonly mostThreads: number;
   private readonly passes: readonly PassPlan[];
-  private readonly outputs: ReturnType<typeof outputKernels>;
 
   constructor(
     private readonly job: Job,
     profile: Profile,
+    hasDiagnostics: boolean,
   ) {
-    const { layout, batch } = job;
+    const { layout, lanes } = job;
     const split = splitJob(job, profile);
     const rows = split.examplesPerTile * split.mostReplicates;
-    const combinations = layout.combinations(batch.length);
     const replay = job.replay && new ReplayPlan(job.replay, profile);
     this.split = split;
+    this.mostThreads = rows * split.statesPerRow * Math.max(1, ...job.passes.map(({ terms }) => terms.all.length));
+    this.combinations = layout.combinations(rowsPerReplicate(job));
     this.passes = [...split.waves].map(
-      ([pass, waves]) => new PassPlan(job, pass, waves, profile, pass.kind === 'replay' ? replay : undefined),
+      ([pass, waves], n) =>
+        new PassPlan(job, pass, waves, profile, hasDiagnostics && n === 0, pass.kind === 'replay' ? replay : undefined),
     );
-    this.outputs = outputKernels(combinations, profile);
-    this.replicateCost = batch.length * sum(this.passes.map(({ cost }) => cost)) + MOMENT_COST * layout.outputs;
+    this.replicateCost = rowsPerReplicate(job) * sum(this.passes.map(({ cost }) => cost));
+    const coordinates = lanes?.shifts[0].length ?? 0;
+    const shifts = new Float32Array(coordinates * job.replicates);
+    for (const [lane, own] of lanes?.shifts.entries() ?? []) shifts.set(own, lane * coordinates);
     this.buffers = Object.assign(
       {
         states: 4 * split.stateSize * split.statesPerRow * rows,
@@ -55,55 +59,42 @@ export class TilePlan {
         row_values: 4 * rowValueCount(job) * rows,
         values_of_k: Uint32Array.from(layout.Ks),
         worst_fault: 4,
-        entries: packEntries(combinations),
-        moments: 12 * layout.outputs * batchesFor(job),
+        entries: packEntries(this.combinations),
         kept_log_weights: 4 * job.keptLogWeights,
-        traced: Uint32Array.from(job.traced),
-        traces: 4 * job.traced.length * job.tracedReplicates,
+        lane_seeds: Uint32Array.from(lanes?.seeds ?? []),
+        shifts,
       },
       replay?.buffers(rows, layout.Ks),
-      ...this.passes.map((pass) => pass.buffers()),
+      ...this.passes.map((pass) => pass.buffers(split.mostReplicates, rows)),
     );
   }
 
   get kernels(): KernelSource[] {
-    return [...this.passes.flatMap(({ kernels }) => kernels), ...Object.values(this.outputs)];
+    return this.passes.flatMap(({ kernels }) => kernels);
   }
 
-  async run(submitter: Submitter, firstReplicate: number, replicates: number): Promise<void> {
-    const { job, split, outputs } = this;
-    const { layout, batch, seed, traced, tracedReplicates } = job;
-    const batches = batchesFor(job);
+  /** Returns what kernels that read the sums have to be told. */
+  async run(submitter: Submitter, firstReplicate: number, replicates: number, step = 0): Promise<DispatchValues> {
+    const { job, split } = this;
+    const { layout, batch, seed, lanes } = job;
     const common = {
       first_replicate: firstReplicate,
       replicates,
       states_per_row: split.statesPerRow,
       seed,
-      batches,
+      step,
+      pool: batch.length,
+      batch_size: lanes?.examplesPerStep ?? 0,
       largest_k: largestK(job),
+      kept: job.keptLogWeights,
+      kept_replicates: Math.ceil(job.keptLogWeights / largestK(job)),
     };
-    const kept = { kept: job.keptLogWeights, kept_replicates: Math.ceil(job.keptLogWeights / largestK(job)) };
     await submitter.clear('sums', 4 * replicates * layout.Ks.length * layout.sumsPerK);
-    for (let first = 0; first < batch.length; first += split.examplesPerTile) {
-      const tile = {
-        ...common,
-        ...kept,
-        first_example: first,
-        examples: Math.min(split.examplesPerTile, batch.length - first),
-      };
+    const rows = rowsPerReplicate(job);
+    for (let first = 0; first < rows; first += split.examplesPerTile) {
+      const tile = { ...common, first_example: first, examples: Math.min(split.examplesPerTile, rows - first) };
       for (const pass of this.passes) await pass.run(submitter, tile);
     }
-    const batchesInTile = Math.min(batches, replicates);
-    await submitter.dispatch(
-      outputs.moments,
-      layout.outputs * batchesInTile,
-      (MOMENT_COST * replicates) / batchesInTile,
-      common,
-    );
-    if (firstReplicate >= tracedReplicates) return;
-    await submitter.dispatch(outputs.traces, traced.length * replicates, 2 * MOMENT_COST, {
-      ...common,
-      kept_replicates: tracedReplicates,
-    });
+    return common;
   }
 }

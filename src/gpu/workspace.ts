@@ -40,17 +40,21 @@ export class Workspace {
     return buffer;
   }
 
-  async read(name: string): Promise<ArrayBuffer> {
+  write(name: string, values: Float32Array<ArrayBuffer>): void {
+    this.device.queue.writeBuffer(this.buffer(name), 0, values);
+  }
+
+  async read(name: string, bytes = this.buffer(name).size): Promise<ArrayBuffer> {
     const { device } = this;
     const source = this.buffer(name);
     const copy = await checked(device, `read ${name}`, () => {
       const readable = device.createBuffer({
         label: `${name} copy`,
-        size: source.size,
+        size: bytes,
         usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST,
       });
       const encoder = device.createCommandEncoder();
-      encoder.copyBufferToBuffer(source, 0, readable, 0, source.size);
+      encoder.copyBufferToBuffer(source, 0, readable, 0, bytes);
       device.queue.submit([encoder.finish()]);
       return readable;
     });

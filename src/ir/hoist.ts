@@ -1,24 +1,26 @@
 import type { Graph } from './graph.ts';
 import {
-  type Index,
   type Input,
   isArray,
   isNoisy,
   isOperation,
+  LEARNED,
   largestInputs,
   type Node,
   positions,
   Source,
   type Write,
 } from './node.ts';
+import type { Output } from './schedule.ts';
 
 const F32_MAX = 3.4e38;
 
 /** An array of values that are worked out before any noise is drawn, and the writes that fill it. */
 export class Region {
   readonly input: Input;
-  readonly writes: Write[] = [];
   size = 0;
+  private readonly writes: Write[] = [];
+  private readonly starts = new Map<Node, number>();
 
   constructor(
     private readonly g: Graph,
@@ -27,8 +29,22 @@ export class Region {
     this.input = g.input(0, sources);
   }
 
-  /** Stores `value` at each position of `loops`, and returns where the first one goes. */
-  store(loops: readonly Index[], value: Node): number {
+  /** Stores a value at each position of its loops, or a whole array, and reads it back at `at`. */
+  read(node: Node, at: Node): Node {
+    const { g } = this;
+    const start = this.starts.get(node) ?? this.store(node);
+    this.starts.set(node, start);
+    return g.load(this.input, g.add(at, start));
+  }
+
+  /** The writes, as the outputs of a routine that fills the region. */
+  outputs(): Output[] {
+    return this.writes.map((write) => ({ ...write, target: this.input, mode: 'set' }));
+  }
+
+  private store(node: Node): number {
+    const loops = isArray(node) ? [this.g.index(0, node.size)] : node.free;
+    const value = isArray(node) ? this.g.load(node, loops[0]) : node;
     const start = this.size;
     this.writes.push({ loops, at: this.g.add(this.g.position(loops), start), value });
     this.size += positions(loops);
@@ -36,19 +52,30 @@ export class Region {
   }
 }
 
-/** Moves whatever does not depend on the noise out of the code that runs for each sample. */
-export class Hoister {
+/** Where values that are free of noise are kept. The host fills the first two, once. */
+export interface Regions {
   readonly shared: Region;
   readonly perExample: Region;
-  private readonly starts = new Map<Node, number>();
+  /** In training, the backend fills these at each step: for a lane's θ and φ, and for each example in its batch. */
+  readonly perLane: Region;
+  readonly perRow: Region;
+}
+
+/** Moves whatever does not depend on the noise out of the code that runs for each sample. */
+export class Hoister {
+  readonly regions: Regions;
 
   constructor(private readonly g: Graph) {
-    this.shared = new Region(g, Source.data);
-    this.perExample = new Region(g, Source.example);
+    this.regions = {
+      shared: new Region(g, Source.data),
+      perExample: new Region(g, Source.example),
+      perLane: new Region(g, LEARNED),
+      perRow: new Region(g, LEARNED | Source.example),
+    };
   }
 
-  /** The same values, computed from the noise and the two regions alone. */
-  hoist(roots: readonly Node[]): Node[] {
+  /** The same values, computed from the noise and the regions alone. `moving` has the sources that differ by lane. */
+  hoist(roots: readonly Node[], moving = 0): Node[] {
     const { g } = this;
     const prepared = this.multiplyByReciprocals(roots);
     const largest = largestInputs(prepared, () => true);
@@ -63,8 +90,8 @@ export class Hoister {
     const isFixedArray = (node: Node): boolean => isArray(node) && !isNoisy(node) && node.free.length === 0;
 
     const change = (node: Node, args: readonly Node[]): Node | undefined => {
-      if (movesWhole(node)) return this.read(node, g.position(node.free));
-      if (readsFixedArray(node)) return this.read(node.args[0], args[1]);
+      if (movesWhole(node)) return this.regionFor(node, moving).read(node, g.position(node.free));
+      if (readsFixedArray(node)) return this.regionFor(node.args[0], moving).read(node.args[0], args[1]);
       return isFixedArray(node) ? node : undefined;
     };
     return g.transform(prepared, change, (node) => !movesWhole(node) && !isFixedArray(node));
@@ -79,17 +106,9 @@ export class Hoister {
     return g.transform(roots, change, isNoisy);
   }
 
-  private read(node: Node, at: Node): Node {
-    const { g } = this;
-    const region = node.sources & Source.example ? this.perExample : this.shared;
-    const start = this.starts.get(node) ?? this.store(region, node);
-    this.starts.set(node, start);
-    return g.load(region.input, g.add(at, start));
-  }
-
-  private store(region: Region, node: Node): number {
-    if (!isArray(node)) return region.store(node.free, node);
-    const index = this.g.index(0, node.size);
-    return region.store([index], this.g.load(node, index));
+  private regionFor({ sources }: Node, moving: number): Region {
+    const { shared, perExample, perLane, perRow } = this.regions;
+    if (sources & moving) return sources & Source.example ? perRow : perLane;
+    return sources & Source.example ? perExample : shared;
   }
 }

@@ -17,6 +17,8 @@ export const Source = {
   theta: 16,
 } as const;
 
+export const LEARNED = Source.path | Source.score | Source.theta;
+
 interface Common {
   /** Grows in order of creation, so arguments have smaller ids than their users. */
   readonly id: number;

@@ -74,8 +74,8 @@ export class PolynomialSplitter {
     return g.total([total(draws), ...[...looped].map(([index, terms]) => g.loopSum(index, total(terms))), remainder]);
   }
 
-  /** log E[exp(polynomial)] over `count` standard normal draws, where it has no remainder. */
-  logMeanExp({ constant, draws, looped, remainder }: Polynomial, count: number): Node | undefined {
+  /** E[polynomial] and log E[exp(polynomial)] over `count` standard normal draws, where it has no remainder. */
+  expectations({ constant, draws, looped, remainder }: Polynomial, count: number): [Node, Node] | undefined {
     const { g } = this;
     if (!isConstant(remainder, 0)) return undefined;
     // Different terms can read the same draw, so coefficients are first gathered by draw.
@@ -92,7 +92,8 @@ export class PolynomialSplitter {
       const precision = g.sub(1, g.mul(2, g.load(quadratic, n)));
       return g.mul(0.5, g.sub(g.div(g.square(g.load(linear, n)), precision), g.log(precision)));
     };
-    return g.add(constant, g.sum([count], perDraw));
+    const mean = g.sum([count], ([n]) => g.load(quadratic, n));
+    return [g.add(constant, mean), g.add(constant, g.sum([count], perDraw))];
   }
 
   private formOf(node: Node): Polynomial {

@@ -8,8 +8,10 @@ export function product(values: readonly number[]): number {
   return values.reduce((total, value) => total * value, 1);
 }
 
-export function dot(a: readonly number[], b: readonly number[]): number {
-  return sum(a.map((value, n) => value * b[n]));
+export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  let total = 0;
+  for (let n = 0; n < a.length; n++) total += a[n] * b[n];
+  return total;
 }
 
 export function range(count: number): number[] {
@@ -29,4 +31,19 @@ export function reshape(flat: ArrayLike<number>, shape: readonly number[], start
   const inner = shape.slice(1);
   const stride = product(inner);
   return range(shape[0]).map((row) => reshape(flat, inner, start + row * stride));
+}
+
+/** The items that share each key, in order of first appearance. */
+export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[][] {
+  const groups = new Map<unknown, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}
+
+/** `from`, twice that, and so on while they are below `to`, and then `to`. */
+export function doublings(from: number, to: number): number[] {
+  return [...range(Math.ceil(Math.log2(to / from))).map((power) => from * 2 ** power), to];
 }

@@ -2,7 +2,16 @@
 // Stored links depend on these numbers, so they never change.
 
 /** The second word of the key. It keeps the draws made for different purposes independent. */
-export const Stream = { guide: 0, batch: 1, preset: 2, sleep: 3, direction: 4 } as const;
+export const Stream = {
+  guide: 0,
+  batch: 1,
+  preset: 2,
+  sleep: 3,
+  direction: 4,
+  start: 5,
+  yardstick: 6,
+  fit: 7,
+} as const;
 
 const THREEFRY_ROUNDS = 13;
 const THREEFRY_PARITY = 0x1bd11bda;

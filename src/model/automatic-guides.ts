@@ -94,7 +94,28 @@ function fullRank(translation: Translation, types: readonly Type[], learn: Learn
   };
 }
 
-export const AUTOMATIC_GUIDES: Readonly<Record<GuideFamily, typeof meanField>> = {
+/** The name of the one parameter of `points`. No program can declare it. */
+export const CENTRE = 'the centre';
+
+/** No distribution: each latent is a centre plus the noise, and the log weight is the model's own log density. */
+function points(translation: Translation, types: readonly Type[], learn: Learn): AutomaticGuide {
+  const { g } = translation;
+  const size = sum(types.map(({ shape }) => product(shape)));
+  const centres = cut(translation, learn(CENTRE, size)[0], types);
+  return {
+    logDensity: () => g.real(0),
+    draw: (noise) => {
+      const values = centres.map((centre) => {
+        const deviation = noise.take('normal', centre);
+        return materialise(g, { ...centre, at: (at) => g.add(centre.at(at), deviation.at(at)) });
+      });
+      return { values, logDensity: g.real(0) };
+    },
+  };
+}
+
+export const AUTOMATIC_GUIDES: Readonly<Record<GuideFamily | 'points', typeof meanField>> = {
   'mean-field': meanField,
   'full-rank': fullRank,
+  points,
 };

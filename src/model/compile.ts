@@ -20,7 +20,8 @@ const MOST_UNROLLED_OPERATIONS = 1_000;
 
 /** Translates a program, with its data, into the log weight of one sample. */
 export function compileModel(given: ModelSource): Model {
-  const program = parseProgram(given.source);
+  const parsed = parseProgram(given.source);
+  const program = given.guide === 'points' ? { ...parsed, guide: undefined } : parsed;
   for (let attempt = 0; ; attempt++) {
     const model = translateProgram(program, given, new Graph(UNROLL_EXTENTS[attempt]));
     const operations = postOrder([model.wake.logWeight], isNoisy).filter(isNoisy).length;
@@ -40,6 +41,9 @@ function translateProgram(program: Program, given: ModelSource, g: Graph): Model
   translateBlock(program['transformed parameters']?.body ?? [], scope, { name: 'transformed parameters' });
   const rules = { name: 'model', tilde: logDensityOf, allowsTarget: true };
   const logJoint = translateBlock(program.model?.body ?? [], scope.child('it is a transformed parameter'), rules);
+  const reported = [...(program.parameters?.body ?? []), ...(program['transformed parameters']?.body ?? [])].filter(
+    (statement) => statement.kind === 'declaration',
+  );
   return {
     g,
     wake: {
@@ -50,6 +54,9 @@ function translateProgram(program: Program, given: ModelSource, g: Graph): Model
     sleep: () => compileSleep(outline),
     discreteLatent: latents.find(({ type }) => type.element === 'int')?.declaration.name,
     parameters: inputs.measured,
+    held: inputs.held,
+    reported: () => new Map(reported.map(({ name, place }) => [name, scope.read(name, place)])),
+    hasWrittenGuide: program.guide !== undefined,
     bindings: inputs.bindings,
     exampleCount: inputs.exampleCount,
   };

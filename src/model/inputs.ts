@@ -3,9 +3,9 @@ import { type Input, Source } from '../ir/node.ts';
 import type { Scope, Variable } from '../lang/scope.ts';
 import { declaredBounds, declaredType, requireBounds } from '../lang/statements.ts';
 import { type Declaration, type Place, ProgramError } from '../lang/syntax.ts';
-import { isScalar, markStored, materialise, scalar, storedIn, type Type, type Value } from '../lang/value.ts';
+import { isScalar, markStored, scalar, storedIn, type Type, type Value } from '../lang/value.ts';
 import { formatCount, LIMITS } from '../limits.ts';
-import { product } from '../math/arrays.ts';
+import { type Nested, product, reshape } from '../math/arrays.ts';
 import { Random, Stream } from '../math/random.ts';
 import { readNumbers } from './data.ts';
 import type { Binding, ModelSource, Parameter, Side, Variables } from './model.ts';
@@ -28,6 +28,7 @@ function refuseUnknown(field: string, given: readonly string[], known: readonly 
 export class Inputs {
   readonly bindings: Binding[] = [];
   readonly measured: Parameter[] = [];
+  readonly held: Record<string, Nested> = {};
   readonly exampleCount: number;
   readonly data: { readonly declaration: Declaration; readonly variable: Variable }[] = [];
   private readonly learned = new Map<string, readonly [value: Value, twin: Value]>();
@@ -100,14 +101,17 @@ export class Inputs {
     const size = product(type.shape);
     this.count(size, place);
     const values = this.startingValues(name, type, side);
-    const isMeasured = size > 0 && (this.given.parameters?.includes(name) ?? true);
+    const isMeasured =
+      size > 0 && (this.given.parameters?.includes(name) ?? true) && !this.given.frozen?.includes(name);
     const sources = side === 'theta' ? Source.theta : Source.path;
     const input = this.bind(values, size, isMeasured ? sources : Source.data);
     const twin = isMeasured && side === 'phi' ? g.input(size, Source.score) : input;
-    if (isMeasured) this.measured.push({ name, side, shape: type.shape, input, twin });
     // As a table, the parameter gathers its gradient in one place however the program indexes it.
-    const asValue = (array: Input): Value => materialise(g, storedIn(g, type, array));
-    const copies = [asValue(input), asValue(twin)] as const;
+    const tables = [input, twin].map((array) => g.fill(type.shape, storedIn(g, type, array).at));
+    const [value, twinValue] = tables.map((table) => markStored(storedIn(g, type, table)));
+    const copies = [value, twinValue] as const;
+    if (isMeasured) this.measured.push({ name, side, shape: type.shape, input, twin, table: tables[0] });
+    else this.held[name] = reshape(values, type.shape);
     this.learned.set(name, copies);
     return copies;
   }
@@ -119,6 +123,7 @@ export class Inputs {
     const named = {
       values: Object.keys(given.values),
       parameters: given.parameters,
+      freeze: given.frozen,
       'axis.direction': Object.keys(given.shift?.direction ?? {}),
     };
     for (const [field, names] of Object.entries(named))

@@ -1,6 +1,8 @@
 import type { Graph } from '../ir/graph.ts';
 import type { Input, Node } from '../ir/node.ts';
 import type { Check } from '../lang/scope.ts';
+import type { Value } from '../lang/value.ts';
+import type { Nested } from '../math/arrays.ts';
 import type { NoiseSource } from './noise.ts';
 
 export type Variables = Readonly<Record<string, unknown>>;
@@ -14,7 +16,10 @@ export interface ModelSource {
   readonly values: Variables;
   /** The parameters to differentiate in. By default, all of them. */
   readonly parameters?: readonly string[];
-  readonly guide?: GuideFamily;
+  /** Parameters that are held at their values. */
+  readonly frozen?: readonly string[];
+  /** `points` sets any written guide aside, and takes the noise as a deviation from a centre. */
+  readonly guide?: GuideFamily | 'points';
   /** Discrete latents take their values in place of uniforms. */
   readonly classesGiven?: boolean;
   /** Arrays that are too long are cut to their declared size, and a single number stands for a whole array. */
@@ -42,6 +47,8 @@ export interface Parameter {
   readonly input: Input;
   /** The copy of φ that log q reads. The derivative in it is minus the score, and that in `input` is the path term. */
   readonly twin: Input;
+  /** The copy of `input` that the program indexes. */
+  readonly table: Node;
 }
 
 /** A way of making one sample, and the log weight whose derivatives the estimators use. */
@@ -61,6 +68,11 @@ export interface Model {
   readonly discreteLatent?: string;
   /** Those that are measured: θ, then φ. */
   readonly parameters: readonly Parameter[];
+  /** The values of the others, by name. */
+  readonly held: Readonly<Record<string, Nested>>;
+  /** The latents and transformed parameters of a sample from the guide, on their own scale. */
+  reported(): ReadonlyMap<string, Value>;
+  readonly hasWrittenGuide: boolean;
   readonly bindings: readonly Binding[];
   readonly exampleCount: number;
 }

@@ -41,7 +41,8 @@ export class Outline {
     };
     this.latents = this.readLatents();
     const stray = program['guide parameters'];
-    if (stray && !program.guide) throw new ProgramError(stray.place, 'there are guide parameters but no guide block.');
+    if (stray && !program.guide && given.guide !== 'points')
+      throw new ProgramError(stray.place, 'there are guide parameters but no guide block.');
     if (program.guide && given.guide === 'full-rank') {
       throw new InputError('guide: "full-rank" is for a program without a guide block, and this one has one.');
     }

@@ -1,6 +1,6 @@
 // The Gaussian problem of Rainforth et al. 2018, which later papers took over.
 
-import type { ExperimentInput } from '../experiment/schema.ts';
+import type { ExperimentInput } from '../experiment/types.ts';
 import { range, sum } from '../math/arrays.ts';
 import { Random, Stream } from '../math/random.ts';
 import source from './models/linear-gaussian.stan?raw';
@@ -10,7 +10,7 @@ const D = 20;
 const EXAMPLES = 1_024;
 
 /** The problem with mu, A and b at their optimum, plus normal noise of this size. */
-function gaussianProblem(perturbation = 0.01): ExperimentInput {
+export function gaussianProblem(perturbation = 0.01): ExperimentInput {
   const random = new Random(2018, Stream.preset).seek(0);
   const normal = (): number[] => [...random.fillNormal(new Float64Array(D))];
   const perturbed = (values: number[]): number[] =>

@@ -1,17 +1,26 @@
 import { InputError, suggest } from '../errors.ts';
-import { type Experiment, parseExperiment } from '../experiment/schema.ts';
+import { parseExperiment } from '../experiment/schema.ts';
+import type { AnyExperiment, Experiment, TrainExperiment } from '../experiment/types.ts';
 import { daudel } from './daudel.ts';
 import { eightSchools } from './eight-schools.ts';
 import { GAUSSIAN_PRESETS } from './gaussian.ts';
 import { le } from './le.ts';
 import { PENGUIN_PRESETS } from './penguins.ts';
 import type { Preset } from './preset.ts';
+import { RACE_PRESETS } from './races.ts';
 
-export const PRESETS: readonly Preset[] = [...GAUSSIAN_PRESETS, daudel, le, eightSchools, ...PENGUIN_PRESETS];
+export const PRESETS: readonly Preset[] = [
+  ...GAUSSIAN_PRESETS,
+  daudel,
+  le,
+  eightSchools,
+  ...PENGUIN_PRESETS,
+  ...RACE_PRESETS,
+];
 
-const built = new Map<Preset, Experiment>();
+const built = new Map<Preset, AnyExperiment>();
 
-function experimentOf(preset: Preset): Experiment {
+function experimentOf(preset: Preset): AnyExperiment {
   const experiment = built.get(preset) ?? parseExperiment(preset.experiment());
   built.set(preset, experiment);
   return experiment;
@@ -29,9 +38,20 @@ export function presetById(id: string): Preset {
   return preset;
 }
 
+/** A preset's id says its study. */
+type ExperimentFor<Id extends string> = string extends Id
+  ? AnyExperiment
+  : Id extends `race-${string}`
+    ? TrainExperiment
+    : Experiment;
+
 /** A fresh copy of a preset's experiment. */
-export function presetExperiment(id: string): Experiment {
-  return structuredClone(experimentOf(presetById(id)));
+export function presetExperiment<Id extends string>(id: Id): ExperimentFor<Id> {
+  return structuredClone(experimentOf(presetById(id))) as ExperimentFor<Id>;
+}
+
+export function fieldOf(experiment: AnyExperiment, name: string): unknown {
+  return experiment[name as keyof AnyExperiment];
 }
 
 function isSame(a: unknown, b: unknown): boolean {
@@ -39,20 +59,20 @@ function isSame(a: unknown, b: unknown): boolean {
 }
 
 /** The fields in which an experiment differs from a preset's. */
-export function changedFields(preset: Preset, experiment: Experiment): (keyof Experiment)[] {
+export function changedFields(preset: Preset, experiment: AnyExperiment): string[] {
   const own = experimentOf(preset);
-  const names = Object.keys({ ...own, ...experiment }) as (keyof Experiment)[];
-  return names.filter((name) => !isSame(own[name], experiment[name]));
+  const names = Object.keys({ ...own, ...experiment });
+  return names.filter((name) => !isSame(fieldOf(own, name), fieldOf(experiment, name)));
 }
 
 /** Whether an experiment has a preset's program and data, whatever else it changes. */
-export function hasProblemOf(preset: Preset, experiment: Experiment): boolean {
+export function hasProblemOf(preset: Preset, experiment: AnyExperiment): boolean {
   const own = experimentOf(preset);
   return (['model', 'data', 'examples'] as const).every((name) => isSame(own[name], experiment[name]));
 }
 
 /** Of the presets that have this experiment's program and data, the one that it differs from least. */
-export function nearestPreset(experiment: Experiment): Preset | undefined {
+export function nearestPreset(experiment: AnyExperiment): Preset | undefined {
   return PRESETS.filter((preset) => hasProblemOf(preset, experiment))
     .map((preset) => ({ preset, changes: changedFields(preset, experiment).length }))
     .sort((a, b) => a.changes - b.changes)[0]?.preset;

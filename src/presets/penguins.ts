@@ -1,6 +1,6 @@
 // The 333 Palmer penguins whose sex is recorded (Gorman, Palmer Station LTER; CC0).
 
-import type { ExperimentInput } from '../experiment/schema.ts';
+import type { ExperimentInput } from '../experiment/types.ts';
 import { sum } from '../math/arrays.ts';
 import source from './models/logistic-regression.stan?raw';
 import { male, measurements } from './penguins.json';

@@ -53,3 +53,15 @@ export interface Figure {
 
 export const UNKNOWN: Figure = { value: null, interval: null };
 export const EXACTLY_ZERO: Figure = { value: 0, interval: [0, 0] };
+
+export function finiteOrNull(value: number): number | null {
+  return Number.isFinite(value) ? value : null;
+}
+
+/** The mean of independent values, with Student's interval where there are at least two. */
+export function meanOf(values: readonly number[]): Figure {
+  if (values.length === 0) return UNKNOWN;
+  const value = sum(values) / values.length;
+  const shares = values.map((own) => (own - value) / values.length);
+  return { value, interval: values.length > 1 ? new Estimate(value, shares).interval() : null };
+}

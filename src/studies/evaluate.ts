@@ -1,4 +1,4 @@
-import type { Backend, Tally } from '../engine/backend.ts';
+import { type Backend, tallyOf } from '../engine/backend.ts';
 import { buildJob, type Draws } from '../engine/job.ts';
 import { Layout } from '../engine/layout.ts';
 import { InputError } from '../errors.ts';
@@ -83,9 +83,7 @@ async function evaluateOnce(
   const settings = { batch: [0], replicates: 1, seed: 0, keptLogWeights: K, traced: [], tracedReplicates: 0 };
   const job = buildJob(model, layout, draws, settings);
 
-  let tally: Tally | undefined;
-  for await (const progress of backend.measure(job)) tally = await progress.tally();
-  const { moments, fault, logWeights } = tally as Tally;
+  const { moments, fault, logWeights } = await tallyOf(backend, job);
   if (fault > 0) throw new InputError(`${job.faults[fault - 1]} The given noise leads there.`);
   const read = (first: number, size: number, what: string): readonly number[] => {
     const { mean, count } = new Pooled(moments, 1, first, size);
@@ -126,7 +124,8 @@ export async function evaluateNoise(
   const lineup = new Lineup(model);
   // A claim is held against the whole catalogue, since the code may be some estimator other than the intended one.
   const others = Object.keys(compare ? CATALOGUE : {}).filter(
-    (id) => !chosen.some(({ label }) => label === id) && (sleepNoise || !CATALOGUE[id].sleeps),
+    (id) =>
+      !chosen.some(({ label }) => label === id) && (sleepNoise || !CATALOGUE[id].sleeps) && !CATALOGUE[id].sleepShare,
   );
   const usable = lineup.usable([...chosen, ...resolveEstimators(others)]);
   const { wake } = model;
@@ -135,20 +134,30 @@ export async function evaluateNoise(
   const normals = readRows(noise, K, wake.noise.counts.normal, 'noise');
   const discrete = readRows(classes, K, wake.noise.counts.uniform, 'classes');
   const rows = noiseRows(wake, K, wake.noise.order.toSorted(), (k) => [...normals(k), ...discrete(k)]);
+  const sleepFor = (estimators: readonly Estimator[], count: number): Draws['sleep'] => {
+    const isNeeded = estimators.length > 0 && model.parameters.some(({ side }) => side === 'phi');
+    const draw = isNeeded ? lineup.sleep.draw : undefined;
+    if (!draw) return undefined;
+    const { order } = draw.noise;
+    return { draw, rows: noiseRows(draw, count, order, readRows(sleepNoise, count, order.length, 'sleepNoise')) };
+  };
+
   const awake = usable.filter(({ record }) => !record.sleeps);
-  const evaluation = await evaluateOnce(model, awake, K, { wake: { draw: wake, rows } }, backend);
+  const draws = {
+    wake: { draw: wake, rows },
+    sleep: sleepFor(
+      awake.filter(({ record }) => record.sleepShare),
+      K,
+    ),
+  };
+  const evaluation = await evaluateOnce(model, awake, K, draws, backend);
 
   const asleep = usable.filter(({ record }) => record.sleeps);
-  const draw = asleep.length > 0 && model.parameters.some(({ side }) => side === 'phi') ? lineup.sleep.draw : undefined;
-  if (draw) {
-    const { order } = draw.noise;
-    const count = sleepNoise?.length ?? 0;
-    const sleep = {
-      draw,
-      rows: noiseRows(draw, count, order, readRows(sleepNoise, count, order.length, 'sleepNoise')),
-    };
+  const count = sleepNoise?.length ?? 0;
+  const sleep = sleepFor(asleep, count);
+  if (sleep)
     Object.assign(evaluation.gradients, (await evaluateOnce(model, asleep, count, { sleep }, backend)).gradients);
-  }
+
   const unavailable = lineup.unavailable(chosen.map(({ label, record }) => [label, record]));
   return {
     ...evaluation,

@@ -1,12 +1,12 @@
-import { range, sum } from '../math/arrays.ts';
+import { dot, range, sum } from '../math/arrays.ts';
 import { type Figure, UNKNOWN } from './estimate.ts';
 
 /** Above this, averages of importance weights converge too slowly to be trusted (Vehtari et al. 2024). */
 export const UNRELIABLE_PARETO_K = 0.7;
 const FEWEST_WEIGHTS = 100;
 
-/** The shape of a generalised Pareto distribution, by Zhang and Stephens' posterior mean. `sorted` ascends. */
-function fitShape(sorted: readonly number[]): number {
+/** The shape and scale of a generalised Pareto distribution, by Zhang and Stephens' posterior mean. `sorted` ascends. */
+function fitTail(sorted: readonly number[]): { shape: number; scale: number } {
   const n = sorted.length;
   const points = 30 + Math.floor(Math.sqrt(n));
   const quartile = sorted[Math.floor(n / 4 + 0.5) - 1];
@@ -15,20 +15,53 @@ function fitShape(sorted: readonly number[]): number {
   const logLikelihoods = grid.map((theta) => n * (Math.log(-theta / shapeAt(theta)) - shapeAt(theta) - 1));
   const best = Math.max(...logLikelihoods);
   const weights = logLikelihoods.map((value) => Math.exp(value - best));
-  return shapeAt(sum(grid.map((theta, j) => theta * weights[j])) / sum(weights));
+  const theta = dot(grid, weights) / sum(weights);
+  return { shape: shapeAt(theta), scale: -shapeAt(theta) / theta };
 }
 
-/** Pareto k̂: how heavy the tail of the weights is. They have 1 / k̂ finite moments. */
-export function paretoK(logWeights: Float64Array): Figure {
+/** The largest weights, as excesses over the next one in units of the very largest, with the fit to them. */
+function tailOf(
+  logWeights: Float64Array,
+): { shape: number; scale: number; size: number; cutoff: number; top: number } | undefined {
   const { length } = logWeights;
   const size = Math.ceil(Math.min(length / 5, 3 * Math.sqrt(length)));
   const [cutoff, ...tail] = logWeights.toSorted().subarray(length - size - 1);
   // A discrete guide gives a few values over and over, and they have no tail to fit.
-  if (length < FEWEST_WEIGHTS || new Set(tail).size < size / 2) return UNKNOWN;
+  if (length < FEWEST_WEIGHTS || new Set(tail).size < size / 2) return undefined;
   const top = tail[size - 1];
-  const fitted = fitShape(tail.map((logWeight) => -Math.exp(logWeight - top) * Math.expm1(cutoff - logWeight)));
+  const { shape, scale } = fitTail(
+    tail.map((logWeight) => -Math.exp(logWeight - top) * Math.expm1(cutoff - logWeight)),
+  );
   // PSIS pulls the estimate slightly toward 1/2, as ten more weights would.
-  const value = (size * fitted + 10 * 0.5) / (size + 10);
-  const margin = (1.96 * Math.max(0.5, 1 + value)) / Math.sqrt(size);
-  return Number.isFinite(value) ? { value, interval: [value - margin, value + margin] } : UNKNOWN;
+  return Number.isFinite(shape)
+    ? { shape: (size * shape + 10 * 0.5) / (size + 10), scale, size, cutoff, top }
+    : undefined;
+}
+
+/** Pareto k̂: how heavy the tail of the weights is. They have 1 / k̂ finite moments. */
+export function paretoK(logWeights: Float64Array): Figure {
+  const tail = tailOf(logWeights);
+  if (!tail) return UNKNOWN;
+  const margin = (1.96 * Math.max(0.5, 1 + tail.shape)) / Math.sqrt(tail.size);
+  return { value: tail.shape, interval: [tail.shape - margin, tail.shape + margin] };
+}
+
+/** Normalised weights, with the largest replaced by the quantiles of the fit to them. */
+export function smoothedWeights(logWeights: Float64Array): Float64Array {
+  const top = logWeights.reduce((most, value) => Math.max(most, value));
+  const weights = logWeights.map((value) => Math.exp(value - top));
+  const tail = tailOf(logWeights);
+  if (tail) {
+    const { shape, scale, size, cutoff } = tail;
+    const places = range(weights.length).filter((n) => logWeights[n] >= cutoff);
+    for (const [rank, place] of places
+      .sort((a, b) => logWeights[a] - logWeights[b])
+      .slice(-size)
+      .entries()) {
+      const excess = (scale * Math.expm1(-shape * Math.log1p(-(rank + 0.5) / size))) / shape;
+      weights[place] = Math.min(1, Math.exp(cutoff - top) + excess);
+    }
+  }
+  const total = sum(weights);
+  return weights.map((weight) => weight / total);
 }

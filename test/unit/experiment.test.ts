@@ -3,7 +3,7 @@ import { deflateSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { formatFigure, formatKList, formatMean, parseKList } from '../../src/experiment/format.ts';
-import { reproduces, roundSummary, summarySchema } from '../../src/experiment/summary.ts';
+import { reproduces, roundSummary, summarySchema } from '../../src/experiment/summaries/snr.ts';
 import { createLink, InputError, openLink, PRESETS, parseExperiment, presetExperiment, run } from '../../src/index.ts';
 import { halfWidth } from '../../src/math/student.ts';
 import { oneGaussian } from '../support/problems.ts';

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { loadExperiment } from '../../src/cli/load.ts';
-import { reproduces, roundSummary, summarySchema } from '../../src/experiment/summary.ts';
+import { reproduces, roundSummary, summarySchema } from '../../src/experiment/summaries/snr.ts';
 import { openLink, run } from '../../src/index.ts';
 
 const path = (name) => `test/fixtures/v1/${name}`;

@@ -1,8 +1,9 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { resolveEstimators } from '../../src/estimators/estimator.ts';
-import type { Experiment } from '../../src/experiment/schema.ts';
-import { type Axis, axisName } from '../../src/studies/axis.ts';
-import { numberIn, selectField, textField } from './fields.ts';
+import { wordsIn } from '../../src/experiment/format.ts';
+import type { Experiment } from '../../src/experiment/types.ts';
+import { type Axis, axisName } from '../../src/studies/snr/axis.ts';
+import { type Changes, numberIn, selectField, textField } from './fields.ts';
 
 /** The axes that this experiment could have, each with values to start from. */
 function axesFor({ estimators, data, model }: Experiment): Axis[] {
@@ -37,13 +38,10 @@ export function axisFields(experiment: Experiment): TemplateResult {
       ([key, known]) => [key, known.vary === 'dimension' ? `the size ${known.name}` : axisName(known)] as const,
     ),
   ];
-  const readValues = (text: string): Partial<Experiment> => ({
+  const readValues = (text: string): Changes => ({
     axis: axis && {
       ...axis,
-      values: text
-        .split(/[\s,;]+/)
-        .filter(Boolean)
-        .map(numberIn),
+      values: wordsIn(text).map(numberIn),
     },
   });
   return html`

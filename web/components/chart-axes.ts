@@ -15,13 +15,14 @@ export function paddedRange(values: readonly number[], isLog: boolean, room: num
  * Every value that the y axis has to show. A band that plunges toward zero is cut off, and does not flatten the
  * rest.
  */
-export function valuesOf({ curves, logY }: ChartSpec): number[] {
-  return curves.flatMap(({ points }) =>
+export function valuesOf({ curves, logY, floor = -Infinity }: ChartSpec): number[] {
+  const values = curves.flatMap(({ points }) =>
     points.flatMap(({ y, interval }) => {
       if (y === null) return interval ? [interval[1]] : [];
       return interval ? [logY ? Math.max(interval[0], y / 3) : interval[0], interval[1]] : [y];
     }),
   );
+  return values.map((value) => Math.max(value, floor));
 }
 
 /** At most `most` of the values, evenly thinned. */

@@ -24,8 +24,11 @@ function bandedRuns(points: readonly Point[]): Point[][] {
 }
 
 export function drawBands(plot: uPlot, curves: readonly Curve[], palette: Palette): void {
-  const { ctx } = plot;
+  const { ctx, bbox } = plot;
   ctx.save();
+  ctx.beginPath();
+  ctx.rect(bbox.left, bbox.top, bbox.width, bbox.height);
+  ctx.clip();
   ctx.globalAlpha = 0.18;
   ctx.lineWidth = 6 * devicePixelRatio;
   for (const { pen, points } of curves) {

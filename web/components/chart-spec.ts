@@ -22,6 +22,10 @@ export interface ChartSpec {
   readonly xs: readonly number[];
   readonly logX: boolean;
   readonly logY: boolean;
+  /** Whether x is a quantity with round ticks, whose curves need not share their points. */
+  readonly isContinuous?: boolean;
+  /** Anything lower is cut off. */
+  readonly floor?: number;
   /** Shown in place of the curves when none has anything to draw. */
   readonly whenEmpty?: string;
   readonly curves: readonly Curve[];

@@ -11,8 +11,7 @@ import {
 import type { Unavailable } from '../../src/estimators/lineup.ts';
 import { ROLES, TARGET_IDS, type Target } from '../../src/estimators/record.ts';
 import { TARGETS } from '../../src/estimators/targets.ts';
-import type { Experiment } from '../../src/experiment/schema.ts';
-import { emitEdit, numberIn, selectField, textField } from './fields.ts';
+import { type Changes, emitEdit, numberIn, selectField, textField } from './fields.ts';
 import { nameOf, penOf, swatch } from './pens.ts';
 
 /** Targets that have several estimators get a heading each, and the rest share one. */
@@ -73,7 +72,7 @@ export class EstimatorFields {
   }
 
   /** An empty text takes the field away. */
-  private changed(estimator: Estimator, name: string, value: unknown): Partial<Experiment> {
+  private changed(estimator: Estimator, name: string, value: unknown): Changes {
     const fields = Object.entries({ ...this.fieldsOf(estimator), [name]: value }).filter(([, kept]) => kept !== '');
     return {
       estimators: this.choices.with(this.chosen.indexOf(estimator), Object.fromEntries(fields) as EstimatorChoice),

@@ -1,9 +1,11 @@
 import { html, type TemplateResult } from 'lit';
 import { live } from 'lit/directives/live.js';
-import type { Experiment } from '../../src/experiment/schema.ts';
+
+/** Fields of an experiment, as they were typed. */
+export type Changes = Readonly<Record<string, unknown>>;
 
 /** The detail of an `edit` event. It is a function because reading a field can fail. */
-export type Edit = () => Partial<Experiment>;
+export type Edit = () => Changes;
 
 export function emitEdit({ target }: Event, edit: Edit): void {
   target?.dispatchEvent(new CustomEvent<Edit>('edit', { detail: edit, bubbles: true }));
@@ -16,11 +18,15 @@ export function numberIn(typed: string): number {
   return (text === '' || Number.isNaN(value) ? text : value) as number;
 }
 
+export function numberField(name: string, label: string, value: unknown, hint?: string): TemplateResult {
+  return textField(name, label, value, (text) => ({ [name]: text.trim() === '' ? undefined : numberIn(text) }), hint);
+}
+
 export function textField(
   name: string,
   label: string,
   value: unknown,
-  read: (text: string) => Partial<Experiment>,
+  read: (text: string) => Changes,
   hint = '',
 ): TemplateResult {
   const onChange = (event: Event): void => emitEdit(event, () => read((event.target as HTMLInputElement).value));
@@ -48,7 +54,7 @@ export function selectField(
   label: string,
   options: Options,
   chosen: string,
-  read: (value: string) => Partial<Experiment>,
+  read: (value: string) => Changes,
 ): TemplateResult {
   const control = select(name, label, options, chosen, (value, event) => emitEdit(event, () => read(value)));
   return html`<label class="field"><span>${label}</span>${control}</label>`;

@@ -1,7 +1,7 @@
 import { html, nothing, svg, type TemplateResult } from 'lit';
 import { formatFigure } from '../../src/experiment/format.ts';
 import { sum } from '../../src/math/arrays.ts';
-import type { Histogram } from '../../src/studies/histogram.ts';
+import type { Histogram } from '../../src/studies/snr/histogram.ts';
 import type { Pen } from './pens.ts';
 
 export interface Strip {

@@ -1,5 +1,6 @@
 import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import uPlot from 'uplot';
+import { formatCount } from '../../src/limits.ts';
 import 'uplot/dist/uPlot.min.css';
 import { formatTick, logTicks, paddedRange, thinned, valuesOf } from './chart-axes.ts';
 import { drawBands, drawLabels, drawUpperBounds, LABEL_FONT_SIZE, type Palette } from './chart-marks.ts';
@@ -47,7 +48,7 @@ class LabChart extends LightElement {
     const { xs, curves, logX, logY, xLabel } = this.spec;
     const columns = curves.map(({ points }) => xs.map((x) => points.find((point) => point.x === x)?.y ?? null));
     const data: uPlot.AlignedData = [[...xs], ...columns.map((ys) => ys.map((y) => (logY && y === 0 ? null : y)))];
-    const structure = JSON.stringify([xLabel, xs, logX, logY, curves.map(({ label, pen }) => [label, pen])]);
+    const structure = JSON.stringify([xLabel, logX, logY, curves.map(({ label, pen }) => [label, pen])]);
     if (structure === this.structure) {
       this.plot?.setData(data);
       return;
@@ -74,8 +75,24 @@ class LabChart extends LightElement {
     return { width: this.clientWidth, height: this.clientHeight };
   }
 
+  private ownTicks(): uPlot.Axis {
+    const splits = (plot: uPlot): number[] => {
+      const { xs } = this.spec;
+      return thinned(xs, plot.bbox.width / devicePixelRatio / (12 + 7 * Math.max(...xs.map((x) => String(x).length))));
+    };
+    return { splits, values: (_, ticks) => ticks.map(String) };
+  }
+
+  private roundTicks(): uPlot.Axis {
+    if (!this.spec.logX) return { space: 60, values: (_, ticks) => ticks.map(formatCount) };
+    return {
+      splits: (plot, _, low, high) => logTicks(low, high, plot.bbox.width / devicePixelRatio / 60),
+      values: (_, ticks) => ticks.map(formatTick),
+    };
+  }
+
   private options(): uPlot.Options {
-    const { xs, curves, logX, logY, xLabel } = this.spec;
+    const { curves, logX, logY, xLabel, isContinuous } = this.spec;
     const style = getComputedStyle(this);
     const palette: Palette = (variable) => style.getPropertyValue(variable);
     const font = `${LABEL_FONT_SIZE}px ${style.fontFamily}`;
@@ -94,7 +111,7 @@ class LabChart extends LightElement {
       legend: { show: false },
       cursor: { y: false, drag: { x: false, y: false }, points: { size: 7 } },
       scales: {
-        x: { time: false, distr: logX ? LOGARITHMIC : LINEAR, range: () => paddedRange(xs, logX, 0.02) },
+        x: { time: false, distr: logX ? LOGARITHMIC : LINEAR, range: () => paddedRange(this.spec.xs, logX, 0.02) },
         y: { distr: logY ? LOGARITHMIC : LINEAR, range: () => paddedRange(valuesOf(this.spec), logY, 0.05) },
       },
       axes: [
@@ -103,9 +120,7 @@ class LabChart extends LightElement {
           label: xLabel,
           size: 26,
           labelSize: 18,
-          splits: (plot) =>
-            thinned(xs, plot.bbox.width / devicePixelRatio / (12 + 7 * Math.max(...xs.map((x) => String(x).length)))),
-          values: (_, splits) => splits.map(String),
+          ...(isContinuous ? this.roundTicks() : this.ownTicks()),
         },
         {
           ...axis,
@@ -124,8 +139,9 @@ class LabChart extends LightElement {
             label,
             stroke,
             width: 2,
+            spanGaps: isContinuous,
             dash: pen.dash.map((length) => length * devicePixelRatio),
-            points: { show: true, size: 4, fill: stroke },
+            points: { show: !isContinuous, size: 4, fill: stroke },
           };
         }),
       ],

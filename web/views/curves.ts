@@ -2,7 +2,7 @@
 
 import { formatInterval, formatMean, formatMeasured } from '../../src/experiment/format.ts';
 import { figureOf, MEASURES, type MeasureId } from '../../src/experiment/measures.ts';
-import { type MeanRow, OBJECTIVES } from '../../src/studies/tables.ts';
+import { type MeanRow, OBJECTIVES } from '../../src/studies/snr/tables.ts';
 import type { ChartSpec, Curve, Point } from '../components/chart-spec.ts';
 import { nameOf, type Pen, pen } from '../components/pens.ts';
 import type { Entrant, Slice } from './slice.ts';

@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { formatParetoK } from '../../src/experiment/format.ts';
-import type { ParameterRow } from '../../src/studies/tables.ts';
+import type { ParameterRow } from '../../src/studies/snr/tables.ts';
 import { thinned } from '../components/chart-axes.ts';
 import { histograms, type Strip } from '../components/histograms.ts';
 import { type Pen, pen } from '../components/pens.ts';

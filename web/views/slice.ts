@@ -1,8 +1,8 @@
 import { type Estimator, resolveEstimators } from '../../src/estimators/estimator.ts';
-import type { Experiment } from '../../src/experiment/schema.ts';
-import type { Summary, SummaryRow } from '../../src/experiment/summary.ts';
-import { axisName } from '../../src/studies/axis.ts';
-import type { CurveRow, ParameterRow, Row, SlopeRow } from '../../src/studies/tables.ts';
+import type { Summary, SummaryRow } from '../../src/experiment/summaries/snr.ts';
+import type { Experiment } from '../../src/experiment/types.ts';
+import { axisName } from '../../src/studies/snr/axis.ts';
+import type { CurveRow, ParameterRow, Row, SlopeRow } from '../../src/studies/snr/tables.ts';
 import { type Pen, penOf } from '../components/pens.ts';
 
 /** What the reader has picked. Anything left out, or absent from this experiment, takes its default. */

@@ -1,13 +1,12 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { SIDE_NAMES } from '../../src/experiment/format.ts';
 import { figureOf, MEASURES, type MeasureId } from '../../src/experiment/measures.ts';
-import type { Experiment } from '../../src/experiment/schema.ts';
-import type { Summary } from '../../src/experiment/summary.ts';
-import { axisName } from '../../src/studies/axis.ts';
-import type { ParameterRow } from '../../src/studies/tables.ts';
-import type { ChartSpec } from '../components/chart-spec.ts';
+import type { Summary } from '../../src/experiment/summaries/snr.ts';
+import type { Experiment } from '../../src/experiment/types.ts';
+import { axisName } from '../../src/studies/snr/axis.ts';
+import type { ParameterRow } from '../../src/studies/snr/tables.ts';
 import { select } from '../components/fields.ts';
-import '../components/lab-chart.ts';
+import { chart, figure, toggle } from '../components/figure.ts';
 import { LightElement } from '../components/light-element.ts';
 import { boundsChart, entrantName, essChart, measureChart } from './curves.ts';
 import { gradientHistograms, logWeightHistograms, logWeightNote } from './distributions.ts';
@@ -21,15 +20,6 @@ interface ViewPicks extends Picks {
 }
 
 const CHOICES = { signal: ['snr', 'coordinate', 'directional'], noise: ['variance', 'bias', 'mse', 'cosine'] } as const;
-
-function figure(title: string | TemplateResult, note: string, body: TemplateResult): TemplateResult {
-  const heading = typeof title === 'string' ? html`<h2>${title}</h2>` : title;
-  return html`<figure><figcaption>${heading}<span>${note}</span></figcaption>${body}</figure>`;
-}
-
-function chart(spec: ChartSpec): TemplateResult {
-  return html`<lab-chart .spec=${spec}></lab-chart>`;
-}
 
 class SnrView extends LightElement {
   static override properties = {
@@ -82,7 +72,7 @@ class SnrView extends LightElement {
   }
 
   private toggle(text: string, isPressed: boolean, picks: Partial<ViewPicks>): TemplateResult {
-    return html`<button aria-pressed=${isPressed} value=${text} @click=${() => this.pick(picks)}>${text}</button>`;
+    return toggle(text, isPressed, () => this.pick(picks));
   }
 
   private parameterSwitch(current?: ParameterRow): TemplateResult[] {

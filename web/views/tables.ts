@@ -2,22 +2,11 @@ import { html, type TemplateResult } from 'lit';
 import { TARGETS } from '../../src/estimators/targets.ts';
 import { formatInterval, formatMean, formatMeasured, formatRange, formatSigned } from '../../src/experiment/format.ts';
 import { figureOf, MEASURES, type MeasureId } from '../../src/experiment/measures.ts';
-import { OBJECTIVES, type SlopeRow } from '../../src/studies/tables.ts';
+import { OBJECTIVES, type SlopeRow } from '../../src/studies/snr/tables.ts';
+import { type Cell, table } from '../components/figure.ts';
 import { nameOf, swatch } from '../components/pens.ts';
 import { OBJECTIVE_NAMES } from './curves.ts';
 import type { Entrant, Slice } from './slice.ts';
-
-type Cell = string | number | TemplateResult;
-
-/** The first cell of each row is its heading. */
-function table(name: string, headings: readonly string[], rows: readonly (readonly Cell[])[]): TemplateResult {
-  return html`<div class="scroller" tabindex="0" role="group" aria-label="Table of ${name}">
-    <table class=${name}>
-      <thead><tr>${headings.map((heading) => html`<th scope="col">${heading}</th>`)}</tr></thead>
-      <tbody>${rows.map(([first, ...rest]) => html`<tr><th scope="row">${first}</th>${rest.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</tbody>
-    </table>
-  </div>`;
-}
 
 function heading({ estimators, pen }: Entrant): TemplateResult {
   return html`${swatch(pen)} ${estimators.map(nameOf).join(', ')}`;

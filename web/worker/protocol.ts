@@ -1,10 +1,11 @@
-import type { Failure, Findings } from '../../src/experiment/remote.ts';
-import type { Experiment } from '../../src/index.ts';
+import type { Failure } from '../../src/experiment/remote.ts';
+import type { Findings } from '../../src/experiment/result.ts';
+import type { AnyExperiment } from '../../src/experiment/types.ts';
 
 /** Every request stops the run before it. One without an experiment does only that. */
 export interface Request {
   readonly id: number;
-  readonly experiment?: Experiment;
+  readonly experiment?: AnyExperiment;
 }
 
 export type Reply = { readonly id: number } & (

@@ -1,5 +1,5 @@
 import { failureOf, findingsOf } from '../../src/experiment/remote.ts';
-import { type Result, requestDevice, run } from '../../src/index.ts';
+import { type Result, requestDevice, run, type Study } from '../../src/index.ts';
 import type { Reply, Request } from './protocol.ts';
 
 let connection: Promise<GPUDevice | undefined> | undefined;
@@ -29,9 +29,9 @@ self.addEventListener('message', async ({ data: { id, experiment } }: MessageEve
   try {
     const device = await connect();
     signal.throwIfAborted();
-    const report = (result: Result): void =>
+    const report = (result: Result<Study>): void =>
       reply({ id, findings: findingsOf(result), hasDevice: device !== undefined });
-    report(await run(experiment, { device, fallBack: true, signal, onSnapshot: report }));
+    report(await run<Study>(experiment, { device, fallBack: true, signal, onSnapshot: report }));
   } catch (error) {
     if (!signal.aborted) reply({ id, failure: failureOf(error) });
   }

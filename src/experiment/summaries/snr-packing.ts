@@ -1,20 +1,13 @@
-// The form of a summary inside a link. Tables go by column, and each interval as a distance from its figure,
-// because deflate then makes them much smaller.
+// The form of an `snr` summary inside a link. Each interval goes as a distance from its figure, which is shorter.
 
-import * as z from 'zod/mini';
-import type { Interval } from '../studies/estimate.ts';
-import { roundSummary, type Summary, summarySchema } from './summary.ts';
-import { validate } from './validate.ts';
+import type { Interval } from '../../studies/estimate.ts';
+import { type Fields, type SummaryFormat, toColumns, withRows } from './format.ts';
+import { reproduces, roundSummary, type Summary, summarySchema } from './snr.ts';
 
-type Fields = Record<string, unknown>;
 type Figure = number | null;
 
 const TABLES = ['gradients', 'slopes', 'bounds', 'ess', 'weights'] as const;
 const FIGURES = ['snr', 'totalVariance'] as const;
-const MOST_ROWS = 200_000;
-const MOST_COLUMNS = 32;
-
-const columnsSchema = z.record(z.string(), z.array(z.unknown()).check(z.maxLength(MOST_ROWS)));
 
 /** Numbers the positive three-digit figures in order, with 1.00 at 0. */
 function toRank(figure: number): number {
@@ -43,19 +36,8 @@ function unpackInterval(name: string, row: Fields): Fields {
   return { [`${name}Interval`]: [fromRank(toRank(figure) - down), fromRank(toRank(figure) + up)] };
 }
 
-function toColumns(rows: readonly object[]): Fields {
-  return Object.fromEntries(Object.keys(rows[0] ?? {}).map((name) => [name, rows.map((row) => (row as Fields)[name])]));
-}
-
-function toRows(table: unknown): Fields[] {
-  const columns = Object.entries(validate(columnsSchema, table, 'a table')).slice(0, MOST_COLUMNS);
-  return (columns[0]?.[1] ?? []).map((_, row) =>
-    Object.fromEntries(columns.map(([name, values]) => [name, values[row]])),
-  );
-}
-
-export function packSummary(summary: Summary): Fields {
-  const rounded = roundSummary(validate(summarySchema, summary, 'result'));
+function pack(summary: Summary): Fields {
+  const rounded = roundSummary(summary);
   const gradients = rounded.gradients.map((row) =>
     Object.assign({ ...row }, ...FIGURES.map((name) => packInterval(name, row[name], row[`${name}Interval`]))),
   );
@@ -63,10 +45,17 @@ export function packSummary(summary: Summary): Fields {
   return { ...rounded, ...Object.fromEntries(TABLES.map((name) => [name, toColumns(tables[name])])) };
 }
 
-export function unpackSummary(packed: Fields): Summary {
-  const tables = Object.fromEntries(TABLES.map((name) => [name, toRows(packed[name])]));
-  const gradients = tables.gradients.map((row) =>
+function unpack(packed: Fields): Fields {
+  const tables = withRows(packed, TABLES);
+  const gradients = (tables.gradients as Fields[]).map((row) =>
     Object.assign(row, ...FIGURES.map((name) => unpackInterval(name, row))),
   );
-  return validate(summarySchema, { ...packed, ...tables, gradients }, 'summary');
+  return { ...tables, gradients };
 }
+
+export const SNR_FORMAT: SummaryFormat<Summary> = {
+  schema: summarySchema,
+  pack,
+  unpack,
+  reproduces: (rerun, reported) => (rerun.replicates === reported.replicates ? reproduces(rerun, reported) : undefined),
+};

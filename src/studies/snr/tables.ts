@@ -1,7 +1,8 @@
-import type { Unavailable } from '../estimators/lineup.ts';
-import type { Target } from '../estimators/record.ts';
-import type { Side } from '../model/model.ts';
-import type { Interval } from './estimate.ts';
+import type { Unavailable } from '../../estimators/lineup.ts';
+import type { Target } from '../../estimators/record.ts';
+import type { Values } from '../../model/coordinates.ts';
+import type { Side } from '../../model/model.ts';
+import type { Interval } from '../estimate.ts';
 import type { Histogram } from './histogram.ts';
 
 // The tables of an `snr` result. An undefined number is null. Intervals are 95%. docs/statistics.md has the methods.
@@ -113,9 +114,9 @@ export interface SnrTables extends PointTables {
   readonly parameters: readonly ParameterRow[];
   /** The estimators that do not apply to this program, whether or not they were asked for. */
   readonly unavailable: readonly Unavailable[];
+  /** Which examples were measured, counting from 1, when `batchSize` leaves some out. */
+  readonly batch?: readonly number[];
+  /** Where the gradients were taken, when the experiment asked for the fitted values. */
+  readonly values?: Values;
   readonly warnings: readonly string[];
-}
-
-export function finiteOrNull(value: number): number | null {
-  return Number.isFinite(value) ? value : null;
 }

@@ -1,15 +1,15 @@
-import type { Tally } from '../engine/backend.ts';
-import type { Layout } from '../engine/layout.ts';
-import { type Estimator, existsAt } from '../estimators/estimator.ts';
-import type { Contender } from '../estimators/lineup.ts';
-import type { Target } from '../estimators/record.ts';
-import { TARGETS } from '../estimators/targets.ts';
-import type { Parameter } from '../model/model.ts';
+import type { Tally } from '../../engine/backend.ts';
+import type { Layout } from '../../engine/layout.ts';
+import { type Estimator, existsAt } from '../../estimators/estimator.ts';
+import type { Contender } from '../../estimators/lineup.ts';
+import type { Target } from '../../estimators/record.ts';
+import { TARGETS } from '../../estimators/targets.ts';
+import type { Parameter } from '../../model/model.ts';
+import { type Estimate, finiteOrNull, UNKNOWN } from '../estimate.ts';
+import { Pooled } from '../pool.ts';
 import { cosine, meanSquaredError, testBias, UNTESTED } from './bias.ts';
-import { type Estimate, UNKNOWN } from './estimate.ts';
-import { Pooled } from './pool.ts';
 import { coordinateSnr, directionalSnr, fitSlope, normSnr } from './signal-to-noise.ts';
-import { finiteOrNull, type GradientRow, type SlopeRow } from './tables.ts';
+import type { GradientRow, SlopeRow } from './tables.ts';
 
 const THETA_SLOPE = 0.5;
 

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
-import { TARGET_IDS } from '../estimators/record.ts';
-import { clamp } from '../math/arrays.ts';
-import type { Interval } from '../studies/estimate.ts';
-import { type CoreRow, type GradientRow, type MeanRow, OBJECTIVES, type SnrTables } from '../studies/tables.ts';
-import type { Environment } from './result.ts';
+import { TARGET_IDS } from '../../estimators/record.ts';
+import { clamp } from '../../math/arrays.ts';
+import { type CoreRow, type GradientRow, type MeanRow, OBJECTIVES, type SnrTables } from '../../studies/snr/tables.ts';
+import type { Environment } from '../result.ts';
+import { common, each, fixed, interval, number, short, unavailable } from './format.ts';
 
 export type SummaryRow = CoreRow & Partial<GradientRow>;
 
@@ -15,20 +15,13 @@ export interface Summary extends Omit<SnrTables, 'gradients' | Histograms>, Part
   readonly environment: Environment;
 }
 
-const number = z.nullable(z.number());
-const interval = z.nullable(z.tuple([z.number(), z.number()]));
 const at = z.optional(z.number());
 const mean = { at, K: z.number(), mean: number, standardError: number };
 const curve = { at, estimator: z.string(), parameter: z.string() };
 
 /** Drops any field that a summary does not have. */
 export const summarySchema: z.ZodMiniType<Summary> = z.object({
-  environment: z.object({
-    backend: z.enum(['webgpu', 'cpu']),
-    adapter: z.string(),
-    software: z.boolean(),
-    version: z.string(),
-  }),
+  ...common,
   replicates: z.number(),
   parameters: z.array(z.object({ name: z.string(), side: z.enum(['theta', 'phi']), shape: z.array(z.number()) })),
   gradients: z.array(
@@ -48,12 +41,8 @@ export const summarySchema: z.ZodMiniType<Summary> = z.object({
   bounds: z.array(z.object({ objective: z.enum(OBJECTIVES), ...mean })),
   ess: z.array(z.object(mean)),
   weights: z.array(z.object({ at, paretoK: number, paretoKInterval: interval, logEvidence: number })),
-  unavailable: z.array(z.object({ estimator: z.string(), reason: z.string() })),
-  warnings: z.array(z.string()),
+  unavailable,
 });
-
-/** The significant digits that tables show and links keep. Monte Carlo error is rarely smaller. */
-export const DIGITS = 3;
 
 /** The decimal places that show a mean down to the second digit of its standard error. */
 export function decimalsFor({ standardError }: MeanRow): number {
@@ -64,10 +53,6 @@ export function decimalsFor({ standardError }: MeanRow): number {
 
 /** Rounds a summary to the digits that are shown, so that a link to it is short and reads the same. */
 export function roundSummary(summary: Summary): Summary {
-  const short = (value: number): number => Number(value.toPrecision(DIGITS));
-  const fixed = (value: number, decimals = DIGITS): number => Number(value.toFixed(decimals));
-  const each = (pair: Interval | null, round: (value: number) => number): Interval | null =>
-    pair && [round(pair[0]), round(pair[1])];
   const roundMean = <Row extends MeanRow>(row: Row): Row => {
     const decimals = decimalsFor(row);
     return {

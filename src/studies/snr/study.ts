@@ -1,26 +1,19 @@
-import type { Backend } from '../engine/backend.ts';
-import { largestK } from '../engine/job.ts';
-import { requireMeasurable } from '../engine/layout.ts';
-import { located } from '../errors.ts';
-import { existsAt, resolveEstimators } from '../estimators/estimator.ts';
-import { sum } from '../math/arrays.ts';
-import type { ModelSource } from '../model/model.ts';
+import { largestK } from '../../engine/job.ts';
+import { requireMeasurable } from '../../engine/layout.ts';
+import { located } from '../../errors.ts';
+import { resolveEstimators } from '../../estimators/estimator.ts';
+import { absences } from '../../estimators/lineup.ts';
+import { sum } from '../../math/arrays.ts';
+import type { ModelSource } from '../../model/model.ts';
+import { FEWEST_FOR_INTERVALS } from '../pool.ts';
+import { type Report, unreported, type Work } from '../study.ts';
 import { type Axis, axisName, moveTo } from './axis.ts';
-import { FEWEST_FOR_INTERVALS } from './pool.ts';
-import { type PointResult, type PointSettings, SnrPoint } from './snr-point.ts';
-import { weightWarnings } from './snr-warnings.ts';
+import { type PointResult, type PointSettings, SnrPoint } from './point.ts';
 import type { PointTables, Row, SnrTables } from './tables.ts';
+import { weightWarnings } from './warnings.ts';
 
 export interface SnrSettings extends PointSettings {
   readonly axis?: Axis;
-}
-
-/** A study that has got further. Making its tables takes time, and they can be asked for only until it resumes. */
-export interface SnrProgress {
-  /** The share of the work that is done. It is 1 only at the end. */
-  readonly progress: number;
-  readonly samples: number;
-  tables(): Promise<SnrTables>;
 }
 
 /** An axis is first drawn whole from this many replicates, and then refined point by point. */
@@ -47,12 +40,7 @@ export class SnrStudy {
     }
   }
 
-  /** The examples that are measured, by their place among all of them. */
-  get batch(): readonly number[] {
-    return this.points[0].job.batch;
-  }
-
-  async *run(backend: Backend, signal?: AbortSignal): AsyncIterable<SnrProgress> {
+  async run(work: Work, report: Report<SnrTables> = unreported): Promise<SnrTables> {
     const { points, settings } = this;
     const hasSketch = points.length > 1 && settings.replicates > 4 * SKETCH_REPLICATES;
     const rounds = hasSketch ? [SKETCH_REPLICATES, settings.replicates] : [settings.replicates];
@@ -60,27 +48,25 @@ export class SnrStudy {
     let finished = 0;
     for (const replicates of rounds) {
       for (const [place, point] of points.entries()) {
-        for await (const step of backend.measure({ ...point.job, replicates }, signal)) {
+        const before = work.samples;
+        for await (const step of work.backend.measure({ ...point.job, replicates }, work.signal)) {
           const update = async (): Promise<void> => {
             const isBetter = step.replicates > (results[place]?.replicates ?? 0);
             if (isBetter) results[place] = point.tabulate(await step.tally());
           };
           if (step.replicates === replicates) await update();
-          const done = finished + step.replicates;
-          if (done === 0) continue;
-          yield {
-            progress: done / (points.length * sum(rounds)),
-            samples: done * this.batch.length * largestK(point.job),
-            tables: () => update().then(() => this.join(results)),
-          };
+          work.samples = before + step.replicates * point.job.batch.length * largestK(point.job);
+          const progress = (finished + step.replicates) / (points.length * sum(rounds));
+          if (progress > 0 && progress < 1) await report(progress, () => update().then(() => this.join(results)));
         }
         finished += replicates;
       }
     }
+    return this.join(results);
   }
 
   private join(results: readonly PointResult[]): SnrTables {
-    const { axis, replicates } = this.settings;
+    const { axis, replicates, batchSize } = this.settings;
     const last = this.points[this.points.length - 1];
     const atOf = (result: PointTables): number | undefined => axis?.values[results.indexOf(result as PointResult)];
     const where = (some: readonly PointTables[]): string =>
@@ -91,6 +77,7 @@ export class SnrStudy {
         result[name].map((row): Row => (axis ? { at: atOf(result), ...row } : row)),
       ) as readonly Row[] as PointTables[Name];
     return {
+      ...(batchSize !== undefined && { batch: last.job.batch.map((example) => example + 1) }),
       replicates: results.length < this.points.length ? 0 : Math.min(...results.map((result) => result.replicates)),
       parameters: last.parameters.map(({ name, side, shape }) => ({ name, side, shape })),
       gradients: table('gradients'),
@@ -112,16 +99,9 @@ export class SnrStudy {
     };
   }
 
-  /** Why an estimator that was asked for has no rows at all. */
   private absences(): string[] {
     const { estimators, K, axis } = this.settings;
-    return resolveEstimators(estimators).flatMap((estimator) => {
-      const reason = this.points[0].unavailable.find(({ estimator: label }) => label === estimator.label)?.reason;
-      if (reason) return [`${estimator.label} was left out. ${reason}`];
-      if ((axis && axisName(axis) === 'groups') || K.some((k) => existsAt(estimator, k))) return [];
-      const { groups } = estimator.options;
-      const needed = groups ? `a multiple of its ${groups} groups` : `at least ${estimator.record.leastK}`;
-      return [`${estimator.label} was left out. It needs a K that is ${needed}.`];
-    });
+    const variesGroups = axis && axisName(axis) === 'groups';
+    return absences(resolveEstimators(estimators), this.points[0].unavailable, variesGroups ? undefined : K);
   }
 }

@@ -1,6 +1,6 @@
-import { clamp } from '../math/arrays.ts';
-import { Estimate, EXACTLY_ZERO, type Figure, UNKNOWN } from './estimate.ts';
-import type { MeanVector, Pooled } from './pool.ts';
+import { clamp } from '../../math/arrays.ts';
+import { Estimate, EXACTLY_ZERO, type Figure, UNKNOWN } from '../estimate.ts';
+import type { MeanVector, Pooled } from '../pool.ts';
 
 /** A result has dozens of rows, so a verdict at 95% would often call a sound estimator biased. */
 const VERDICT_LEVEL = 0.999;

@@ -1,8 +1,8 @@
 // Three measures of signal against noise. Each takes the mean from `signal` and the variance from `noise`.
 
-import { sum } from '../math/arrays.ts';
-import { Estimate, EXACTLY_ZERO, type Figure, UNKNOWN } from './estimate.ts';
-import type { Pooled } from './pool.ts';
+import { sum } from '../../math/arrays.ts';
+import { Estimate, EXACTLY_ZERO, type Figure, UNKNOWN } from '../estimate.ts';
+import type { Pooled } from '../pool.ts';
 
 /** The norm of the mean over the root of the total variance. `log` is its log, for fitting slopes. */
 export function normSnr(signal: Pooled, noise: Pooled): Figure & { readonly log?: Estimate } {

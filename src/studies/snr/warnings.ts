@@ -1,5 +1,5 @@
-import { formatCount } from '../limits.ts';
-import { UNRELIABLE_PARETO_K } from './pareto.ts';
+import { formatCount } from '../../limits.ts';
+import { UNRELIABLE_PARETO_K } from '../pareto.ts';
 import type { PointTables } from './tables.ts';
 
 /** Below this K, one weight can dominate by chance even under a good guide. */

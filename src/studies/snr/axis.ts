@@ -1,7 +1,7 @@
-import { InputError, lookUp, suggest } from '../errors.ts';
-import { resolveEstimators } from '../estimators/estimator.ts';
-import type { ModelSource, Variables } from '../model/model.ts';
-import type { PointSettings } from './snr-point.ts';
+import { InputError, lookUp, suggest } from '../../errors.ts';
+import { resolveEstimators } from '../../estimators/estimator.ts';
+import type { ModelSource, Variables } from '../../model/model.ts';
+import type { PointSettings } from './point.ts';
 
 export const AXIS_KINDS = ['dimension', 'distance', 'groups', 'option'] as const;
 

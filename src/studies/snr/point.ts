@@ -1,19 +1,18 @@
-import { isSound, type Tally } from '../engine/backend.ts';
-import { buildJob, type Job, largestK } from '../engine/job.ts';
-import { type Diagnostic, Layout } from '../engine/layout.ts';
-import { InputError } from '../errors.ts';
-import { CATALOGUE } from '../estimators/catalogue.ts';
-import { type EstimatorChoice, existsAt, resolveEstimators } from '../estimators/estimator.ts';
-import { type Contender, Lineup, type Unavailable } from '../estimators/lineup.ts';
-import { clamp, range } from '../math/arrays.ts';
-import { Random, Stream } from '../math/random.ts';
-import { compileModel } from '../model/compile.ts';
-import type { ModelSource, Parameter } from '../model/model.ts';
+import { isSound, type Tally } from '../../engine/backend.ts';
+import { buildJob, type Job, largestK } from '../../engine/job.ts';
+import { type Diagnostic, Layout } from '../../engine/layout.ts';
+import { type EstimatorChoice, existsAt, resolveEstimators } from '../../estimators/estimator.ts';
+import { type Contender, Lineup, type Unavailable } from '../../estimators/lineup.ts';
+import { clamp } from '../../math/arrays.ts';
+import { compileModel } from '../../model/compile.ts';
+import type { ModelSource, Parameter } from '../../model/model.ts';
+import { chooseBatch } from '../batch.ts';
+import { finiteOrNull } from '../estimate.ts';
+import { paretoK } from '../pareto.ts';
 import { Curve, Pools } from './gradient-tables.ts';
 import { histogramOf } from './histogram.ts';
-import { paretoK } from './pareto.ts';
-import { faultWarning } from './snr-warnings.ts';
-import { finiteOrNull, type GradientHistogram, type MeanRow, OBJECTIVES, type PointTables } from './tables.ts';
+import { type GradientHistogram, type MeanRow, OBJECTIVES, type PointTables } from './tables.ts';
+import { faultWarning } from './warnings.ts';
 
 export interface PointSettings {
   readonly estimators: readonly EstimatorChoice[];
@@ -38,19 +37,6 @@ const SLOPE_FROM_K = 16;
 const KEPT_LOG_WEIGHTS = 16_384;
 const TRACED_REPLICATES = 4_096;
 const MOST_TRACED_VALUES = 1_000_000;
-
-/** The same examples for every seed, so that a seed changes the noise and not the problem. */
-function chooseBatch(examples: number, size = examples): number[] {
-  if (size > examples) throw new InputError(`batchSize: ${size} is more than the number of examples, ${examples}.`);
-  const order = range(examples);
-  if (size === examples) return order;
-  const random = new Random(0, Stream.batch).seek(0);
-  for (let place = 0; place < size; place++) {
-    const pick = place + Math.floor(random.nextUniform() * (examples - place));
-    [order[place], order[pick]] = [order[pick], order[place]];
-  }
-  return order.slice(0, size);
-}
 
 /** One problem, measured at every K. Making one compiles the program and finds every fault in the input. */
 export class SnrPoint {
@@ -108,10 +94,7 @@ export class SnrPoint {
       tracedReplicates: clamp(Math.floor(MOST_TRACED_VALUES / traced.length), 1, TRACED_REPLICATES),
     });
     // Last, so that trying to compile sleep cannot use up the operations that the job needs.
-    this.unavailable = lineup.unavailable([
-      ...Object.entries(CATALOGUE),
-      ...chosen.map(({ label, record }) => [label, record] as const),
-    ]);
+    this.unavailable = lineup.allUnavailable(chosen);
   }
 
   tabulate(tally: Tally): PointResult {

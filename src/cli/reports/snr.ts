@@ -1,17 +1,15 @@
-import { TARGETS } from '../estimators/targets.ts';
+import { TARGETS } from '../../estimators/targets.ts';
 import {
-  formatEnvironment,
   formatMean,
   formatMeasured,
   formatParetoK,
   formatRange,
   formatSigned,
   SIDE_NAMES,
-} from '../experiment/format.ts';
-import { figureOf, MEASURES, type MeasureId } from '../experiment/measures.ts';
-import type { Result } from '../experiment/result.ts';
-import { formatCount } from '../limits.ts';
-import { axisName } from '../studies/axis.ts';
+} from '../../experiment/format.ts';
+import { figureOf, MEASURES, type MeasureId } from '../../experiment/measures.ts';
+import type { Result } from '../../experiment/result.ts';
+import { axisName } from '../../studies/snr/axis.ts';
 import {
   type CurveRow,
   type GradientRow,
@@ -20,8 +18,8 @@ import {
   type ParameterRow,
   type Row,
   type SlopeRow,
-} from '../studies/tables.ts';
-import { type Column, layOut } from './terminal.ts';
+} from '../../studies/snr/tables.ts';
+import { type Column, layOut } from '../terminal.ts';
 
 /** A figure with the wider side of its interval, padded so that figures line up. */
 function cellOf(row: GradientRow, measure: MeasureId): string {
@@ -119,8 +117,8 @@ class Report {
   }
 }
 
-export function formatReport(result: Result, measures: readonly MeasureId[], width: number): string {
-  const { replicates, experiment, timing, environment, gradients, parameters } = result;
+export function snrReport(result: Result, measures: readonly MeasureId[], width: number): string[] {
+  const { gradients, parameters } = result;
   const report = new Report(result, width);
   const isWorthShowing = ({ name }: ParameterRow, measure: MeasureId): boolean =>
     measure !== 'bias' || gradients.some((row) => row.parameter === name && row.bias !== 0);
@@ -138,8 +136,5 @@ export function formatReport(result: Result, measures: readonly MeasureId[], wid
       (target) => `  ${target}: ${TARGETS[target].description}`,
     ),
   ];
-  const of = replicates < experiment.replicates ? ` of ${formatCount(experiment.replicates)}` : '';
-  const rate = `${formatCount(Number(timing.samplesPerSecond.toPrecision(3)))} samples a second`;
-  const footer = `${formatCount(replicates)}${of} replicates, seed ${experiment.seed}, in ${timing.seconds.toFixed(2)} s (${rate}). ${formatEnvironment(environment)}.`;
-  return [...tables, report.boundsTable(), report.weightLines(), key.join('\n'), footer].join('\n\n');
+  return [...tables, report.boundsTable(), report.weightLines(), key.join('\n')];
 }

@@ -1,0 +1,19 @@
+// Runs one routine on points that the host gives. `dispatch.replicates` threads share the work, and each takes LANES
+// points. One coordinate of all points lies together. Generated: visit.
+
+@group(0) @binding(4) var<storage, read> deviations: array<Real>;
+@group(0) @binding(5) var<storage, read_write> results: array<Real>;
+
+var<private> point: u32;
+
+fn of_point(at: i32) -> u32 {
+  return u32(at) * dispatch.replicates + point;
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  if (id.x >= dispatch.threads) { return; }
+  thread_in_slice = id.x;
+  point = dispatch.first_thread + id.x;
+  visit();
+}

@@ -1,0 +1,37 @@
+// Rows whose replicates are lanes, each with its own θ, φ and examples.
+// Generated: LANE_SIZE, BATCH_STREAM.
+
+// What follows from a lane's θ and φ: LANE_SIZE values for each lane of the tile, then those for each row.
+@group(0) @binding(16) var<storage, read_write> lane_values: array<f32>;
+@group(0) @binding(17) var<storage, read> lane_seeds: array<u32>;
+
+var<private> lane_in_tile: u32;
+var<private> first_row_value: u32;
+
+fn lane_value_at(at: i32) -> u32 {
+  return u32(at) * dispatch.replicates + lane_in_tile;
+}
+
+fn own_value_at(at: i32) -> u32 {
+  return u32(at) * rows() + first_row_value;
+}
+
+// As `exampleAt` in src/cpu/lanes.ts, which explains it.
+fn example_at(slot: u32, seed: u32) -> u32 {
+  let key = vec4u(dispatch.seed, BATCH_STREAM, dispatch.step, 0u);
+  let start = vec4u(threefry(Words(Bits(0u), Bits(0u), Bits(seed), Bits(0u)), key).a).x;
+  let within = vec4u(threefry(Words(Bits(1u), Bits(slot), Bits(seed), Bits(0u)), key).a).x;
+  let stride = dispatch.pool / dispatch.batch_size;
+  return (start % dispatch.pool + slot * stride + within % stride) % dispatch.pool;
+}
+
+// Returns the number that stands for the replicate in the address of its noise.
+fn enter_row(row: u32) -> u32 {
+  lane_in_tile = row % dispatch.replicates;
+  first_row_value = LANE_SIZE * dispatch.replicates + row;
+  let seed = lane_seeds[dispatch.first_replicate + lane_in_tile];
+  if (EXAMPLE_SIZE > 0u) {
+    enter_example(example_at((dispatch.first_example + row / dispatch.replicates) % dispatch.batch_size, seed));
+  }
+  return seed;
+}

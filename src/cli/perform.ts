@@ -1,0 +1,78 @@
+// What every command that runs an experiment does: show progress, then print and save the result.
+import { SingleBar } from 'cli-progress';
+import { InputError } from '../errors.ts';
+import { drawsAsCsv } from '../experiment/draws.ts';
+import type { MeasureId } from '../experiment/measures.ts';
+import { isResultOf, type Result } from '../experiment/result.ts';
+import type { AnyExperiment, Study } from '../experiment/types.ts';
+import { requireWritable, writeAtomically } from './files.ts';
+import { within } from './load.ts';
+import { formatReport } from './reports/index.ts';
+import { type BackendChoice, withRunner } from './runner.ts';
+import { printable } from './terminal.ts';
+
+const EXPORTED_DRAWS = 4_000;
+
+export interface OutputFlags {
+  readonly backend: BackendChoice;
+  readonly json?: boolean;
+  readonly out?: string;
+  readonly draws?: string;
+}
+
+/** Runs with a progress bar. After Ctrl-C, gives the last snapshot. */
+async function runWithProgress(experiment: AnyExperiment, backend: BackendChoice): Promise<Result<Study>> {
+  const stop = new AbortController();
+  process.once('SIGINT', () => stop.abort(new Error('Stopped before there was any result.')));
+  const bar = new SingleBar({
+    stream: process.stderr,
+    format: '{bar} {percentage}%    {eta_formatted} left',
+    barCompleteChar: '█',
+    barIncompleteChar: '░',
+    clearOnComplete: true,
+    linewrap: true,
+  });
+  let latest: Result<Study> | undefined;
+  const onSnapshot = (partial: Result<Study>): void => {
+    latest = partial;
+    bar.update(partial.progress);
+  };
+  try {
+    return await withRunner(backend, (runner) => {
+      bar.start(1, 0);
+      return runner.run(experiment, { signal: stop.signal, onSnapshot });
+    });
+  } catch (error) {
+    if (stop.signal.aborted && latest) return latest;
+    throw error;
+  } finally {
+    bar.stop();
+  }
+}
+
+/** `file` is named in front of any fault in the input. */
+export async function perform(
+  experiment: AnyExperiment,
+  flags: OutputFlags,
+  file?: string,
+  measures: readonly MeasureId[] = [],
+): Promise<Result<Study>> {
+  const { out, draws } = flags;
+  if (draws !== undefined && experiment.study !== 'fit') throw new InputError('--draws: only a fit has draws.');
+  for (const path of [out, draws]) if (path !== undefined) await requireWritable(path);
+  const wanted =
+    experiment.study === 'fit' && draws !== undefined
+      ? { ...experiment, draws: experiment.draws || EXPORTED_DRAWS }
+      : experiment;
+  const result = await within(file, () => runWithProgress(wanted, flags.backend));
+
+  console.log(
+    flags.json ? JSON.stringify(result) : printable(formatReport(result, measures, process.stdout.columns || 120)),
+  );
+  if (out !== undefined) await writeAtomically(out, `${JSON.stringify(result)}\n`);
+  for (const warning of result.warnings) console.error(`Warning: ${printable(warning)}`);
+  if (result.progress < 1)
+    throw new Error(`Stopped at ${Math.floor(100 * result.progress)}%. The result covers what was done.`);
+  if (draws !== undefined && isResultOf('fit', result)) await writeAtomically(draws, drawsAsCsv(result));
+  return result;
+}

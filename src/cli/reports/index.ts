@@ -1,0 +1,74 @@
+import { formatEnvironment } from '../../experiment/format.ts';
+import type { MeasureId } from '../../experiment/measures.ts';
+import { isResultOf, type Result } from '../../experiment/result.ts';
+import {
+  candidatesSheet,
+  fitFacts,
+  formatChoice,
+  posteriorSheet,
+  type Sheet,
+  standingsSheet,
+} from '../../experiment/sheets.ts';
+import type { Study } from '../../experiment/types.ts';
+import { formatCount } from '../../limits.ts';
+import { seedsOf } from '../../studies/train/study.ts';
+import { layOut, wrap } from '../terminal.ts';
+import { snrReport } from './snr.ts';
+
+const RACE_KEY = '± is a 95% interval over seeds. "level" means that it cannot be told from the leader.';
+
+function table(title: string, { headings, rows }: Sheet, width: number): string {
+  const columns = headings.map((heading, column) => [heading, ...rows.map((row) => row[column])]);
+  return `${title}\n\n${layOut(columns, width)}`;
+}
+
+function trainReport({ standings, steps, experiment }: Result<'train'>, width: number): string[] {
+  const [best, others] = [true, false].map((isBest) =>
+    standingsSheet(standings).rows.filter((_, n) => standings[n].best === isBest),
+  );
+  const { headings } = standingsSheet(standings);
+  const done = `${formatCount(steps)}${steps < experiment.steps ? ` of ${formatCount(experiment.steps)}` : ''} steps`;
+  return [
+    table(`After ${done}, each at its best learning rate`, { headings, rows: best }, width),
+    ...(others.length > 0 ? [table('The other learning rates', { headings, rows: others }, width)] : []),
+    `The bound has K = ${formatCount(experiment.yardstickK)}, on fresh noise. There are ${seedsOf(experiment).length} seeds.\n${RACE_KEY}`,
+  ];
+}
+
+function fitReport(result: Result<'fit'>, width: number): string[] {
+  if (result.quality === null) return [];
+  const facts = fitFacts(result).map(([name, text]) => `${name}: ${text}`);
+  return [table('The importance-weighted posterior', posteriorSheet(result), width), facts.join('\n')];
+}
+
+function adviseReport({ recommendation, reason, candidates, standings }: Result<'advise'>, width: number): string[] {
+  if (!recommendation) return [];
+  return [
+    `${formatChoice(recommendation)}\n${wrap(reason)}`,
+    table(
+      'Variance of the guide’s gradient for the same time, against the quietest',
+      candidatesSheet(candidates),
+      width,
+    ),
+    table('The race, at equal cost', standingsSheet(standings.filter(({ best }) => best)), width),
+    RACE_KEY,
+  ];
+}
+
+function sectionsOf(result: Result<Study>, measures: readonly MeasureId[], width: number): string[] {
+  if (isResultOf('snr', result)) return snrReport(result, measures, width);
+  if (isResultOf('train', result)) return trainReport(result, width);
+  return isResultOf('fit', result) ? fitReport(result, width) : adviseReport(result, width);
+}
+
+export function formatReport(result: Result<Study>, measures: readonly MeasureId[], width: number): string {
+  const { experiment, timing, environment } = result;
+  const rate = `${formatCount(Number(timing.samplesPerSecond.toPrecision(3)))} samples a second`;
+  const lead = isResultOf('snr', result) ? `${replicatesOf(result)}, seed` : 'Seed';
+  const footer = `${lead} ${experiment.seed}, in ${timing.seconds.toFixed(2)} s (${rate}). ${formatEnvironment(environment)}.`;
+  return [...sectionsOf(result, measures, width), footer].join('\n\n');
+}
+
+function replicatesOf({ replicates, experiment }: Result): string {
+  return `${formatCount(replicates)}${replicates < experiment.replicates ? ` of ${formatCount(experiment.replicates)}` : ''} replicates`;
+}

@@ -1,0 +1,60 @@
+// Experiments as they are once every default is filled in. They name no files. docs/experiments.md has each field.
+import type { EstimatorChoice } from '../estimators/estimator.ts';
+import type { GuideFamily, Variables } from '../model/model.ts';
+import type { AdviseSettings } from '../studies/advise/study.ts';
+import type { Claim } from '../studies/comparison.ts';
+import type { FitSettings } from '../studies/fit/study.ts';
+import type { SnrSettings } from '../studies/snr/study.ts';
+import type { TrainSettings } from '../studies/train/study.ts';
+import type { FORMAT_VERSION } from './validate.ts';
+
+/** A program with its data. Each study takes some of the optional fields. */
+export interface Problem {
+  readonly version: typeof FORMAT_VERSION;
+  readonly model: { readonly source: string };
+  readonly data: Variables;
+  readonly guide?: GuideFamily;
+  readonly values: Variables;
+  readonly examples?: Variables;
+  /** The parameters to measure. By default, all of them. */
+  readonly parameters?: readonly string[];
+  /** The parameters that training holds still. */
+  readonly freeze?: readonly string[];
+}
+
+export interface Experiment extends Problem, SnrSettings {
+  readonly study: 'snr';
+  readonly at?: 'fitted';
+}
+
+export interface TrainExperiment extends Problem, TrainSettings {
+  readonly study: 'train';
+}
+
+export interface FitExperiment extends Problem, FitSettings {
+  readonly study: 'fit';
+}
+
+export interface AdviseExperiment extends Problem, AdviseSettings {
+  readonly study: 'advise';
+}
+
+export type AnyExperiment = Experiment | TrainExperiment | FitExperiment | AdviseExperiment;
+export type Study = AnyExperiment['study'];
+export type ExperimentOf<Name extends Study> = Extract<AnyExperiment, { readonly study: Name }>;
+
+/** An experiment as a user writes it. Without a `study`, it is `snr`. */
+export type ExperimentInput<Name extends Study = 'snr'> = Pick<Problem, 'model'> & { readonly study?: Name } & Partial<
+    Omit<ExperimentOf<Name>, 'study'>
+  >;
+
+export interface EvaluationCase extends Problem {
+  readonly estimators: readonly EstimatorChoice[];
+  readonly noise?: readonly (readonly number[])[];
+  readonly classes?: readonly (number | readonly number[])[];
+  readonly sleepNoise?: readonly (readonly number[])[];
+  readonly compare?: Claim;
+}
+
+export type EvaluationInput = Pick<EvaluationCase, 'model'> &
+  Partial<Omit<EvaluationCase, 'compare'>> & { readonly compare?: Pick<Claim, 'gradients'> & Partial<Claim> };

@@ -1,0 +1,72 @@
+import { batchesFor, type Progress, type Tally } from '../engine/backend.ts';
+import type { Job } from '../engine/job.ts';
+import { clamp } from '../math/arrays.ts';
+import { BatchMoments } from '../math/moments.ts';
+import { outputKernels } from './kernels.ts';
+import { MEMORY_COST } from './split.ts';
+import { type Pace, Submitter } from './submitter.ts';
+import { TilePlan } from './tile-plan.ts';
+import type { Workspace } from './workspace.ts';
+
+/** Replicates that each batch reduces in f32 before the host takes its moments over in f64. */
+const REPLICATES_PER_BLOCK = 1_024;
+const MOMENT_COST = 4 * MEMORY_COST;
+
+/** Takes a job's replicates to their moments, a tile at a time. */
+export async function* measure(job: Job, workspace: Workspace, pace: Pace): AsyncGenerator<Progress, void> {
+  const { layout, traced, tracedReplicates } = job;
+  const plan = new TilePlan(job, pace.profile, true);
+  const { moments, traces } = outputKernels(plan.combinations, pace.profile);
+  const { fewestReplicates, mostReplicates } = plan.split;
+  const batches = batchesFor(job);
+  await workspace.allocate({
+    ...plan.buffers,
+    moments: 12 * layout.outputs * batches,
+    traced: Uint32Array.from(traced),
+    traces: 4 * traced.length * tracedReplicates,
+  });
+  const submitter = await Submitter.create(workspace, [...plan.kernels, moments, traces], pace);
+  const finishedBlocks = new BatchMoments(layout.outputs, batches);
+  const blockSize = REPLICATES_PER_BLOCK * batches;
+  const replicateCost = plan.replicateCost + MOMENT_COST * layout.outputs;
+
+  for (let done = 0; done < job.replicates; ) {
+    if (done > 0 && done % blockSize === 0) {
+      await addMoments(workspace, finishedBlocks);
+      await submitter.clear('moments');
+    }
+    const affordable = clamp(Math.floor((0.9 * submitter.budget) / replicateCost), fewestReplicates, mostReplicates);
+    // Whole batches keep every lane of a kernel busy.
+    const even = affordable > batches ? affordable - (affordable % batches) : affordable;
+    const count = Math.min(even, job.replicates - done, blockSize - (done % blockSize));
+    const tile = await plan.run(submitter, done, count, job.lanes?.step);
+    const values = { ...tile, batches, kept_replicates: tracedReplicates };
+    const batchesInTile = Math.min(batches, count);
+    await submitter.dispatch(moments, layout.outputs * batchesInTile, (MOMENT_COST * count) / batchesInTile, values);
+    if (done < tracedReplicates) await submitter.dispatch(traces, traced.length * count, 2 * MOMENT_COST, values);
+    await submitter.flush();
+    done += count;
+    const replicates = done;
+    yield { replicates, tally: () => readTally(workspace, finishedBlocks, replicates) };
+  }
+}
+
+async function addMoments(workspace: Workspace, moments: BatchMoments): Promise<BatchMoments> {
+  const block = new Float32Array(await workspace.read('moments'));
+  for (let cell = 0; cell < moments.count.length; cell++) {
+    moments.add(cell, block[3 * cell], block[3 * cell + 1], block[3 * cell + 2]);
+  }
+  return moments;
+}
+
+async function readTally(workspace: Workspace, finishedBlocks: BatchMoments, replicates: number): Promise<Tally> {
+  const floats = async (name: string): Promise<Float64Array> =>
+    Float64Array.from(new Float32Array(await workspace.read(name)));
+  const [moments, fault, logWeights, traces] = await Promise.all([
+    addMoments(workspace, finishedBlocks.copy()),
+    workspace.read('worst_fault'),
+    floats('kept_log_weights'),
+    floats('traces'),
+  ]);
+  return { replicates, moments, fault: new Uint32Array(fault)[0], logWeights, traces };
+}

@@ -1,0 +1,72 @@
+import memory from '../../shaders/importance/memory.wgsl?raw';
+import points from '../../shaders/points/points.wgsl?raw';
+import type { PointRunner } from '../engine/backend.ts';
+import type { PointJob } from '../engine/density.ts';
+import type { Node } from '../ir/node.ts';
+import { work } from '../ir/schedule.ts';
+import { clamp } from '../math/arrays.ts';
+import { regionReads, regionSizes } from './generate-sampler.ts';
+import { assemble, lanesFor, requireShort } from './kernels.ts';
+import { MEMORY_COST } from './split.ts';
+import { type Pace, Submitter } from './submitter.ts';
+import { type Access, define, printWgsl } from './wgsl.ts';
+import type { Workspace } from './workspace.ts';
+
+const MOST_VALUES = 2 ** 22;
+const MOST_POINTS = 65_536;
+
+export async function openPoints(job: PointJob, workspace: Workspace, pace: Pace): Promise<PointRunner> {
+  const { size, resultSize, routine, regions } = job;
+  requireShort(routine);
+  const lanes = lanesFor(routine, pace.profile);
+  const inputs = new Map<Node, Access>([
+    ...regionReads(regions),
+    [job.deviation, (_, at) => `deviations[of_point(${at})]`],
+    [job.results, (_, at) => `results[of_point(${at})]`],
+  ]);
+  const { code, scratch } = printWgsl(routine, inputs);
+  const parts = [regionSizes(regions), memory, define('visit()', [code]), points];
+  const kernel = assemble('points', pace.profile, parts, lanes, scratch);
+  const capacity = lanes * clamp(Math.floor(MOST_VALUES / (size + resultSize) / lanes), 1, MOST_POINTS / lanes);
+  await workspace.allocate({
+    prepared: 4 * (regions.shared.size + regions.perExample.size),
+    deviations: 4 * size * capacity,
+    results: 4 * resultSize * capacity,
+  });
+  const submitter = await Submitter.create(workspace, [kernel], pace);
+  const cost = lanes * (work(routine) + MEMORY_COST * (size + resultSize));
+
+  async function evaluateSome(deviations: Float64Array, results: Float64Array): Promise<void> {
+    const count = deviations.length / size;
+    const threads = Math.ceil(count / lanes);
+    const stride = threads * lanes;
+    const columns = new Float32Array(size * stride);
+    for (let point = 0; point < count; point++) {
+      for (let n = 0; n < size; n++) columns[n * stride + point] = deviations[point * size + n];
+    }
+    workspace.write('deviations', columns);
+    await submitter.clear('results', 4 * resultSize * stride);
+    await submitter.dispatch(kernel, threads, cost, { replicates: threads });
+    await submitter.flush();
+    const found = new Float32Array(await workspace.read('results', 4 * resultSize * stride));
+    for (let point = 0; point < count; point++) {
+      for (let n = 0; n < resultSize; n++) results[point * resultSize + n] = found[n * stride + point];
+    }
+  }
+
+  return {
+    async evaluate(prepared, deviations) {
+      const count = deviations.length / size;
+      const results = new Float64Array(count * resultSize);
+      workspace.write('prepared', Float32Array.from(prepared.values));
+      for (let first = 0; first < count; first += capacity) {
+        await evaluateSome(
+          deviations.subarray(first * size, (first + capacity) * size),
+          results.subarray(first * resultSize),
+        );
+      }
+      return results;
+    },
+    close: () => workspace.destroy(),
+  };
+}

@@ -1,0 +1,115 @@
+// Fits a Gaussian by its ELBO on fixed noise. That makes the objective deterministic, so L-BFGS can climb it and can
+// tell when it has converged. Each round works in the units of the last one's Gaussian.
+import { range, sum } from '../../math/arrays.ts';
+import { climb, type Objective } from '../../math/climb.ts';
+import { Random, Stream } from '../../math/random.ts';
+import { Triangle } from '../../math/triangle.ts';
+import type { Gaussian } from './gaussian.ts';
+import type { Surveyor } from './surveyor.ts';
+
+export interface FittedGaussian extends Gaussian {
+  /** Up to a constant that all Gaussians of one size share. */
+  readonly elbo: number;
+  readonly converged: boolean;
+}
+
+/** Past this many latents, a factor keeps its shape and only the size of each column is fitted. */
+export const MOST_FREE_LATENTS = 128;
+const MOST_ROUNDS = 20;
+const EVALUATIONS_PER_ROUND = 60;
+const MOST_SHRINKS = 12;
+/** In nats: for a step, and for a whole round. */
+const [STEP_TOLERANCE, ROUND_TOLERANCE] = [0.001, 0.02];
+
+/** Rows of noise whose mean and covariance are exactly 0 and I, so that a Gaussian posterior is found exactly. */
+function matchedNoise(size: number, seed: number): Float64Array[] {
+  const pairs = size > MOST_FREE_LATENTS ? 64 : Math.max(96, 4 * size);
+  const random = new Random(seed, Stream.fit, 1);
+  const rows = range(pairs).map((row) => random.seek(row).fillNormal(new Float64Array(size)));
+  const covariance = new Triangle(size, size > MOST_FREE_LATENTS);
+  for (const row of rows) covariance.addOuter(1 / pairs, row, row);
+  const whitener = (covariance.cholesky() as Triangle).inverse();
+  return rows.map((row) => whitener.times(row)).flatMap((row) => [row, row.map((value) => -value)]);
+}
+
+export class ElboClimber {
+  private readonly noise: readonly Float64Array[];
+  private readonly deviations: Float64Array;
+
+  constructor(
+    private readonly surveyor: Surveyor,
+    private readonly size: number,
+    seed: number,
+    private readonly onRound: () => Promise<void>,
+  ) {
+    this.noise = matchedNoise(size, seed);
+    this.deviations = new Float64Array(this.noise.length * size);
+  }
+
+  /** `metric` is the shape in which the mean moves. By default, it is the factor's own. */
+  async fit(start: Gaussian, keepsShape: boolean, metric?: Triangle): Promise<FittedGaussian> {
+    let best = await this.shrunk(start);
+    for (let round = 0; round < MOST_ROUNDS && best.elbo > -Infinity && !best.converged; round++) {
+      await this.onRound();
+      const next = await this.round(best, keepsShape || this.size > MOST_FREE_LATENTS, metric ?? best.factor);
+      best = { ...next, converged: next.elbo - best.elbo < ROUND_TOLERANCE };
+    }
+    return best;
+  }
+
+  /** Narrows a Gaussian while that helps, since a start that is too wide can reach where nothing is finite. */
+  private async shrunk({ mean, factor }: Gaussian): Promise<FittedGaussian> {
+    let best = { mean, factor, elbo: -Infinity, converged: false };
+    for (let shrinks = 0; shrinks < MOST_SHRINKS; shrinks++) {
+      const narrower = factor.map((entry) => entry / 4 ** shrinks);
+      const elbo = await this.elboOf({ mean, factor: narrower });
+      if (elbo <= best.elbo && elbo > -Infinity) break;
+      if (elbo > best.elbo) best = { ...best, factor: narrower, elbo };
+    }
+    return best;
+  }
+
+  private async elboOf(
+    { mean, factor }: Gaussian,
+    onGradient?: (gradient: Float64Array, noise: Float64Array) => void,
+  ): Promise<number> {
+    const { noise, size, deviations } = this;
+    for (const [n, row] of noise.entries()) factor.times(row, deviations.subarray(n * size, (n + 1) * size));
+    const { logDensities, gradient } = await this.surveyor.survey(mean, deviations);
+    for (const [n, row] of noise.entries()) onGradient?.(gradient(n), row);
+    const elbo = sum(logDensities) / noise.length + factor.logDeterminant();
+    return Number.isFinite(elbo) ? elbo : -Infinity;
+  }
+
+  /** Climbs in a and B, where the Gaussian is mean + metric × a + factor × B × noise and B's diagonal is in logs. */
+  private async round({ mean, factor }: Gaussian, isDiagonal: boolean, metric: Triangle): Promise<FittedGaussian> {
+    const { size, noise } = this;
+    const shape = new Triangle(size, isDiagonal);
+    const stretchAt = (point: Float64Array): Triangle => {
+      shape.values.set(point.subarray(size));
+      return shape.map((entry, row, column) => (row === column ? Math.exp(entry) : entry));
+    };
+    const gaussianAt = (point: Float64Array): Gaussian => ({
+      mean: metric.times(point).map((value, n) => mean[n] + value),
+      factor: factor.compose(stretchAt(point)),
+    });
+    const objective: Objective = async (point, gradient) => {
+      const [meanGradient, whitened] = [new Float64Array(size), new Float64Array(size)];
+      const outer = new Triangle(size, isDiagonal);
+      const elbo = await this.elboOf(gaussianAt(point), (own, row) => {
+        for (let n = 0; n < size; n++) meanGradient[n] += own[n] / noise.length;
+        outer.addOuter(1 / noise.length, factor.transposeTimes(own, whitened), row);
+      });
+      const stretch = stretchAt(point);
+      gradient.set(metric.transposeTimes(meanGradient));
+      gradient.set(
+        outer.map((entry, row, column) => (row === column ? 1 + entry * stretch.at(row, row) : entry)).values,
+        size,
+      );
+      return elbo;
+    };
+    const start = new Float64Array(size + shape.values.length);
+    const { point, value, converged } = await climb(objective, start, STEP_TOLERANCE, EVALUATIONS_PER_ROUND);
+    return { ...gaussianAt(point), elbo: value, converged };
+  }
+}

@@ -1,0 +1,100 @@
+import { InputError } from '../../errors.ts';
+import { formatCount } from '../../limits.ts';
+import { dot, range, sum } from '../../math/arrays.ts';
+import { finiteOrNull } from '../estimate.ts';
+import { paretoK, smoothedWeights, UNRELIABLE_PARETO_K } from '../pareto.ts';
+import { type FitTables, type PosteriorRow, QUANTILES } from './tables.ts';
+
+/** Draws on the constrained scale, one after another. A faulty one has a log weight of -∞. */
+export interface Weighted {
+  readonly names: readonly string[];
+  readonly values: Float64Array;
+  readonly logWeights: Float64Array;
+  readonly fault?: string;
+}
+
+const FEWEST_EFFECTIVE_DRAWS = 400;
+/** Weights this even have no tail that matters, whatever shape their rounding gives it. */
+const EVEN_SHARE = 0.99;
+
+function rowOf(name: string, values: Float64Array, weights: Float64Array): PosteriorRow {
+  const mean = dot(values, weights);
+  let [variance, error] = [0, 0];
+  for (let n = 0; n < values.length; n++) {
+    const share = weights[n] * (values[n] - mean) ** 2;
+    variance += share;
+    error += weights[n] * share;
+  }
+  const order = Uint32Array.from(values.keys()).sort((a, b) => values[a] - values[b]);
+  let [passed, below] = [0, 0];
+  const quantiles = Object.entries(QUANTILES).map(([field, share]) => {
+    for (; passed < order.length - 1 && below + weights[order[passed]] < share; passed++)
+      below += weights[order[passed]];
+    return [field, finiteOrNull(values[order[passed]])];
+  });
+  return {
+    name,
+    mean: finiteOrNull(mean),
+    sd: finiteOrNull(Math.sqrt(variance)),
+    ...Object.fromEntries(quantiles),
+    standardError: finiteOrNull(Math.sqrt(error)),
+  };
+}
+
+/** Systematic resampling. The draws are independent, so their order needs no shuffling. */
+function resample(weights: Float64Array, count: number): number[] {
+  let [place, below] = [0, 0];
+  return range(count).map((n) => {
+    for (; place < weights.length - 1 && below + weights[place] < (n + 0.5) / count; place++) below += weights[place];
+    return place;
+  });
+}
+
+/** `doubts` are reasons already known to call the fit poor. */
+export function summarise(
+  { names, values, logWeights, fault }: Weighted,
+  drawCount: number,
+  doubts: readonly string[],
+): Omit<FitTables, 'guide' | 'values'> {
+  const count = logWeights.length;
+  const sound = range(count).filter((n) => logWeights[n] > -Infinity);
+  if (sound.length === 0) throw new InputError(`No draw from the fitted guide has a finite weight. ${fault}`);
+  const kept = Float64Array.from(sound, (n) => logWeights[n]);
+  const weights = smoothedWeights(kept);
+  const ess = 1 / dot(weights, weights);
+  const tail = paretoK(kept);
+  const top = kept.reduce((most, value) => Math.max(most, value));
+  const raw = kept.map((value) => Math.exp(value - top));
+
+  const problems = [...doubts];
+  if ((tail.value ?? 0) > UNRELIABLE_PARETO_K && ess < EVEN_SHARE * count)
+    problems.push(
+      `Pareto k̂ is ${tail.value?.toFixed(2)}, above ${UNRELIABLE_PARETO_K}: the posterior reaches where the guide does not.`,
+    );
+  if (ess < FEWEST_EFFECTIVE_DRAWS)
+    problems.push(`The ${formatCount(count)} draws are worth only ${formatCount(Math.round(ess))}.`);
+  const faulty = `${formatCount(count - sound.length)} of ${formatCount(count)} draws were given no weight, as Stan would reject them. ${fault}`;
+  return {
+    posterior: names.map((name, column) =>
+      rowOf(
+        name,
+        Float64Array.from(sound, (n) => values[n * names.length + column]),
+        weights,
+      ),
+    ),
+    logEvidence: top + Math.log(sum(raw) / count),
+    logEvidenceError: Math.sqrt(Math.max(0, dot(raw, raw) / sum(raw) ** 2 - 1 / count)),
+    paretoK: tail.value,
+    paretoKInterval: tail.interval,
+    weighted: count,
+    ess,
+    quality: problems.length > 0 ? 'poor' : 'good',
+    draws: resample(weights, drawCount).map((n) => [
+      ...values.subarray(sound[n] * names.length, (sound[n] + 1) * names.length),
+    ]),
+    warnings: [
+      ...(problems.length > 0 ? [`The fit is poor, so do not rely on its figures. ${problems.join(' ')}`] : []),
+      ...(sound.length < count ? [faulty] : []),
+    ],
+  };
+}

@@ -1,0 +1,99 @@
+// The best ELBO's Gaussian is too narrow in the tails to weight well. So draws come from a Student's t around it,
+// whose centre and spread are first moved toward the weighted moments of a few pilot draws.
+import { clamp, dot } from '../../math/arrays.ts';
+import { Random, Stream } from '../../math/random.ts';
+import { logGamma } from '../../math/special.ts';
+import { Triangle } from '../../math/triangle.ts';
+import { smoothedWeights } from '../pareto.ts';
+import { MOST_FREE_LATENTS } from './elbo.ts';
+import type { Gaussian } from './gaussian.ts';
+import type { Surveyor } from './surveyor.ts';
+
+export interface Draws {
+  readonly proposal: Gaussian;
+  /** One draw after another: in the proposal's own units, and as deviations from its mean. */
+  readonly standardised: Float64Array;
+  readonly deviations: Float64Array;
+  readonly logWeights: Float64Array;
+  readonly fault?: string;
+}
+
+const PILOTS = 4;
+const PILOT_DRAWS = 4_096;
+const [FEWEST_DRAWS, MOST_DRAWS] = [4_096, 65_536];
+const WANTED_ESS = 10_000;
+/** Of all draws: the numbers kept, and the statements run. */
+const [MOST_VALUES, MOST_WORK] = [16_000_000, 2e10];
+/** A pilot with this share of effective draws has little to gain. */
+const GOOD_SHARE = 0.6;
+
+async function drawFrom(proposal: Gaussian, count: number, random: Random, surveyor: Surveyor): Promise<Draws> {
+  const { size } = proposal.factor;
+  // Heavier tails would waste more than half of the draws in many dimensions.
+  const freedom = Math.max(6, Math.ceil(size / 4));
+  const constant =
+    logGamma((freedom + size) / 2) -
+    logGamma(freedom / 2) -
+    (size / 2) * Math.log(freedom * Math.PI) -
+    proposal.factor.logDeterminant();
+  const [standardised, deviations] = [new Float64Array(count * size), new Float64Array(count * size)];
+  const mixing = new Float64Array(freedom);
+  const logProposals = Float64Array.from({ length: count }, (_, n) => {
+    const row = random.seek(n).fillNormal(standardised.subarray(n * size, (n + 1) * size));
+    const scale = Math.sqrt(freedom / dot(random.fillNormal(mixing), mixing));
+    for (let at = 0; at < size; at++) row[at] *= scale;
+    proposal.factor.times(row, deviations.subarray(n * size, (n + 1) * size));
+    return constant - ((freedom + size) / 2) * Math.log1p(dot(row, row) / freedom);
+  });
+  const { logDensities, fault } = await surveyor.survey(proposal.mean, deviations);
+  return {
+    proposal,
+    standardised,
+    deviations,
+    logWeights: logDensities.map((value, n) => value - logProposals[n]),
+    fault,
+  };
+}
+
+/** Moves only as far toward the weighted moments as the number of effective draws can support. */
+function matched({ proposal, standardised }: Draws, weights: Float64Array, ess: number): Gaussian {
+  const { mean, factor } = proposal;
+  const { size } = factor;
+  const centre = new Float64Array(size);
+  const spread = new Triangle(size, factor.isDiagonal || size > MOST_FREE_LATENTS);
+  for (const [n, weight] of weights.entries()) {
+    const row = standardised.subarray(n * size, (n + 1) * size);
+    for (let at = 0; at < size; at++) centre[at] += weight * row[at];
+    spread.addOuter(weight, row, row);
+  }
+  spread.addOuter(-1, centre, centre);
+  const trust = (unknowns: number): number => ess / (ess + 2 * unknowns);
+  const share = trust(spread.values.length);
+  const stretch = spread.map((entry, row, column) => share * entry + (row === column ? 1 - share : 0)).cholesky();
+  return stretch
+    ? { mean: factor.times(centre).map((value, n) => mean[n] + trust(size) * value), factor: factor.compose(stretch) }
+    : proposal;
+}
+
+/** `columns` is how many numbers will be kept for each draw. */
+export async function drawWeighted(guide: Gaussian, surveyor: Surveyor, seed: number, columns: number): Promise<Draws> {
+  const affordable = clamp(
+    Math.floor(Math.min(MOST_VALUES / columns, MOST_WORK / surveyor.cost)),
+    FEWEST_DRAWS,
+    MOST_DRAWS,
+  );
+  let [proposal, share] = [guide, 0];
+  for (let pilot = 0; pilot < (affordable > FEWEST_DRAWS ? PILOTS : 1) && share < GOOD_SHARE; pilot++) {
+    const draws = await drawFrom(proposal, PILOT_DRAWS, new Random(seed, Stream.fit, 3 + pilot), surveyor);
+    const weights = smoothedWeights(draws.logWeights);
+    const ess = 1 / dot(weights, weights) || 0;
+    share = ess / PILOT_DRAWS;
+    if (ess > 0) proposal = matched(draws, weights, ess);
+  }
+  return drawFrom(
+    proposal,
+    Math.min(affordable, Math.ceil(WANTED_ESS / share)),
+    new Random(seed, Stream.fit, 2),
+    surveyor,
+  );
+}

@@ -1,0 +1,41 @@
+import type { ModelSource } from '../../model/model.ts';
+import { fitValues } from '../fit/fitted.ts';
+import { roundReporter } from '../fit/study.ts';
+import type { Report, Work } from '../study.ts';
+import { type SnrSettings, SnrStudy } from './study.ts';
+import type { SnrTables } from './tables.ts';
+
+const FIT_SHARE = 0.3;
+
+const NOT_YET: SnrTables = {
+  replicates: 0,
+  parameters: [],
+  gradients: [],
+  slopes: [],
+  bounds: [],
+  ess: [],
+  weights: [],
+  logWeightHistograms: [],
+  gradientHistograms: [],
+  unavailable: [],
+  warnings: [],
+};
+
+/** Fits θ and φ, and measures the estimators there. */
+export async function runAtFitted(
+  source: ModelSource,
+  settings: SnrSettings,
+  work: Work,
+  report: Report<SnrTables>,
+): Promise<SnrTables> {
+  // One fit serves every seed, so that a seed changes the noise and not the problem.
+  const { values, doubts } = await fitValues(source, { seed: 1 }, work, roundReporter(report, NOT_YET, FIT_SHARE));
+  const notes = doubts.map((doubt) => `The fit may be poor. ${doubt}`);
+  const withFit = (tables: SnrTables): SnrTables => ({ ...tables, values, warnings: [...notes, ...tables.warnings] });
+  const study = new SnrStudy({ ...source, values, frozen: undefined }, settings);
+  return withFit(
+    await study.run(work, (progress, tables) =>
+      report(FIT_SHARE + (1 - FIT_SHARE) * progress, async () => withFit(await tables())),
+    ),
+  );
+}

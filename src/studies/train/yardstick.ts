@@ -1,0 +1,70 @@
+import { isSound, tallyOf } from '../../engine/backend.ts';
+import { buildJob, type Job, type Lanes, rowsPerReplicate } from '../../engine/job.ts';
+import { Layout } from '../../engine/layout.ts';
+import { compilePrologue } from '../../engine/prepare.ts';
+import { Hoister } from '../../ir/hoist.ts';
+import { Stream } from '../../math/random.ts';
+import { shiftedBy } from '../../model/coordinates.ts';
+import type { Model } from '../../model/model.ts';
+import { chooseBatch } from '../batch.ts';
+import { finiteOrNull } from '../estimate.ts';
+import type { Work } from '../study.ts';
+import type { Reading } from './tables.ts';
+
+/** How carefully to read. `step` gives each kind of reading its own noise. */
+export const CARE = {
+  trace: { mostExamples: 32, leastSamples: 512, step: 0 },
+  final: { mostExamples: 1_024, leastSamples: 4_096, step: 1 },
+} as const;
+
+export const NO_READING: Reading = { bound: null, elbo: null, kl: null };
+
+/** Measures any θ and φ in one way, whichever estimator found them. */
+export class Yardstick {
+  private readonly job: Job & { readonly lanes: Lanes };
+  private readonly totalsAt: ReturnType<typeof compilePrologue>;
+
+  constructor(
+    private readonly model: Model,
+    private readonly K: number,
+    seed: number,
+    { mostExamples, leastSamples, step }: (typeof CARE)[keyof typeof CARE],
+  ) {
+    const batch = chooseBatch(model.exampleCount, Math.min(mostExamples, model.exampleCount));
+    const layout = new Layout(model, [K]);
+    const repeats = Math.ceil(leastSamples / K / batch.length);
+    const lanes = { seeds: [], shifts: [], examplesPerStep: batch.length, repeats, step };
+    const traced = [layout.diagnosticOutput('iwae', 0), layout.diagnosticOutput('elbo', 0)];
+    const settings = { batch, lanes, seed, replicates: 0, keptLogWeights: 0, traced, tracedReplicates: 0 };
+    this.job = {
+      ...buildJob(model, layout, { wake: { draw: model.wake, stream: Stream.yardstick } }, settings),
+      lanes,
+    };
+    // The large part of a bound is worked out here, in f64, with nothing else to fill.
+    const { regions } = new Hoister(model.g);
+    this.totalsAt = compilePrologue({ ...this.job.passes[0].sampler, regions, fixedChecks: [] });
+  }
+
+  /** One reading for each lane. A lane with a faulty sample has none. */
+  async read(work: Work, seeds: readonly number[], shifts: readonly Float64Array[]): Promise<Reading[]> {
+    const count = seeds.length;
+    if (count === 0) return [];
+    const job = {
+      ...this.job,
+      lanes: { ...this.job.lanes, seeds, shifts },
+      replicates: count,
+      tracedReplicates: count,
+    };
+    const { traces } = await tallyOf(work.backend, job, work.signal);
+    work.samples += count * rowsPerReplicate(job) * this.K;
+    return shifts.map((own, lane) => {
+      const { offset, elbo, logEvidence } = this.totalsAt(job.batch, shiftedBy(this.model, own));
+      if (![offset, traces[lane], traces[count + lane]].every(isSound)) return NO_READING;
+      return {
+        bound: offset + traces[lane],
+        elbo: finiteOrNull(elbo) ?? offset + traces[count + lane],
+        kl: finiteOrNull(Math.max(0, logEvidence - elbo)),
+      };
+    });
+  }
+}

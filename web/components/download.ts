@@ -1,0 +1,5 @@
+export function download(name: string, type: string, contents: BlobPart): void {
+  const href = URL.createObjectURL(new Blob([contents], { type }));
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}

@@ -1,0 +1,132 @@
+import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { resolveEstimators } from '../../src/estimators/estimator.ts';
+import { snrAt } from '../../src/experiment/checkpoint.ts';
+import { standingsSheet, YARDSTICK_NAMES } from '../../src/experiment/sheets.ts';
+import type { TrainSummary } from '../../src/experiment/summaries/train.ts';
+import type { TrainExperiment } from '../../src/experiment/types.ts';
+import { formatCount } from '../../src/limits.ts';
+import { groupBy } from '../../src/math/arrays.ts';
+import { type CheckpointRow, YARDSTICKS, type YardstickName } from '../../src/studies/train/tables.ts';
+import { select } from '../components/fields.ts';
+import { chart, figure, toggle } from '../components/figure.ts';
+import { LightElement } from '../components/light-element.ts';
+import { progressOf } from '../components/progress.ts';
+import { Session } from '../session.ts';
+import { NOT_IN_LINK } from './curves.ts';
+import { type Against, Colours, entryTable, raceChart } from './race.ts';
+import './snr-view.ts';
+
+interface Picks {
+  readonly against: Against;
+  readonly isWhole: boolean;
+  /** The run whose checkpoints are on offer, by its label, and the step of the one that is measured. */
+  readonly run?: string;
+  readonly step?: number;
+}
+
+class RaceView extends LightElement {
+  static override properties = {
+    experiment: { attribute: false },
+    summary: { attribute: false },
+    picks: { state: true },
+  };
+  declare experiment: TrainExperiment;
+  declare summary?: TrainSummary;
+  declare picks: Picks;
+  /** Measures SNR at a checkpoint, in a worker of its own so that the race can go on. */
+  private probe?: Session;
+
+  constructor() {
+    super();
+    this.picks = { against: 'step', isWhole: false };
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.closeProbe();
+  }
+
+  protected override willUpdate(changed: PropertyValues<this>): void {
+    if (changed.has('experiment')) this.closeProbe();
+  }
+
+  protected override render(): TemplateResult {
+    const { experiment, summary, picks } = this;
+    const colours = new Colours(resolveEstimators(experiment.estimators), experiment.K);
+    const { standings = [], curves = [] } = summary ?? {};
+    const best = standings.filter((row) => row.best);
+    const guideMeasure = curves.some(({ kl }) => kl !== null) ? 'kl' : 'elbo';
+    const notes: Record<YardstickName, string> = {
+      bound: `with K = ${formatCount(experiment.yardstickK)}, on fresh noise`,
+      elbo: 'which falls as the guide strays from the posterior',
+      kl: 'from the guide to the posterior',
+    };
+    const charts = YARDSTICKS.filter((name) => name === 'bound' || name === guideMeasure).map((name) =>
+      figure(YARDSTICK_NAMES[name], notes[name], chart(raceChart(curves, name, picks.against, colours, picks.isWhole))),
+    );
+    return html`
+      <div class="switch">
+        <span class="side" role="group" aria-label="Against"><span>against</span>
+          ${this.toggle('steps', { against: 'step' }, picks.against === 'step')}${this.toggle('samples', { against: 'samples' }, picks.against === 'samples')}
+        </span>
+        <span class="side" role="group" aria-label="Range"><span>show</span>
+          ${this.toggle('the finish', { isWhole: false }, !picks.isWhole)}${this.toggle('all', { isWhole: true }, picks.isWhole)}
+        </span>
+      </div>
+      <div class="charts main">${charts}</div>
+      ${entryTable('standings', standingsSheet(best), best, colours)}
+      <p class="note">Each estimator runs at its own best learning rate. Bands and ± are 95% intervals over seeds, and “level” means that it cannot be told from the leader.</p>
+      <details><summary>Every learning rate</summary>${entryTable('rates', standingsSheet(standings), standings, colours)}</details>
+      <section class="probe" data-status=${this.probe?.status ?? nothing}>${this.checkpointPicker(colours)} ${this.probeView()}</section>
+    `;
+  }
+
+  private toggle(text: string, picks: Partial<Picks>, isPressed: boolean): TemplateResult {
+    return toggle(text, isPressed, () => {
+      this.picks = { ...this.picks, ...picks };
+    });
+  }
+
+  private checkpointPicker(colours: Colours): TemplateResult {
+    const { summary, picks } = this;
+    const runs = groupBy(summary?.checkpoints ?? [], (row) => colours.label(row));
+    if (runs.length === 0)
+      return html`<h2>SNR at a checkpoint</h2><p class="note">${summary && !summary.checkpoints ? NOT_IN_LINK : 'There are no checkpoints yet.'}</p>`;
+    const labelOf = ([first]: readonly CheckpointRow[]): string => colours.label(first);
+    const run = runs.find((own) => labelOf(own) === picks.run) ?? runs[0];
+    const steps = run.map(({ step }) => [`${step}`, `step ${formatCount(step)}`] as const);
+    const measure = (label: string, step?: number): void => {
+      this.picks = { ...picks, run: label, step };
+      const checkpoint = runs.find((own) => labelOf(own) === label)?.find((row) => row.step === step);
+      if (!checkpoint) return;
+      this.probe ??= new Session(this);
+      this.probe.start(snrAt(this.experiment, checkpoint));
+    };
+    return html`<div class="side"><h2>SNR at a checkpoint</h2><span>of</span>
+      ${select(
+        'run',
+        'Run',
+        runs.map((own) => [labelOf(own), labelOf(own)]),
+        labelOf(run),
+        (label) => measure(label, picks.step),
+      )}
+      <span>at</span>
+      ${select('checkpoint', 'Checkpoint', this.probe ? steps : [['', 'choose a step'], ...steps], `${picks.step ?? ''}`, (step) => measure(labelOf(run), Number(step)))}
+    </div>`;
+  }
+
+  private probeView(): TemplateResult | typeof nothing {
+    const { probe } = this;
+    return probe
+      ? html`${progressOf(probe)}<snr-view class="view" .experiment=${probe.experiment} .summary=${probe.summary}></snr-view>`
+      : nothing;
+  }
+
+  private closeProbe(): void {
+    this.probe?.close();
+    this.probe = undefined;
+    this.picks = { ...this.picks, step: undefined };
+  }
+}
+
+customElements.define('race-view', RaceView);
