@@ -3,7 +3,7 @@ import { formatCount } from '../limits.ts';
 import { type CandidateRow, type Choice, STAGES } from '../studies/advise/tables.ts';
 import type { Interval } from '../studies/estimate.ts';
 import { type FitFigures, QUANTILES } from '../studies/fit/tables.ts';
-import type { Band, StandingRow, YardstickName } from '../studies/train/tables.ts';
+import type { Band, StandingRow, TrainTables, YardstickName } from '../studies/train/tables.ts';
 import { formatFigure, formatInterval, formatParetoK, UNDEFINED } from './format.ts';
 import { decimalsBeside } from './summaries/fit.ts';
 import { NAT_DECIMALS } from './summaries/train.ts';
@@ -70,7 +70,8 @@ export function posteriorSheet({ posterior }: FitFigures): Sheet {
 
 export function fitFacts(fit: FitFigures): [name: string, text: string][] {
   return [
-    ['Fit', `${fit.quality}, from ${fit.guide === 'written' ? 'the program’s own' : `a ${fit.guide}`} guide`],
+    ['Fit', `${fit.quality}`],
+    ['Guide', `${fit.guide}`],
     ['Log evidence', `${fit.logEvidence?.toFixed(3)} ± ${fit.logEvidenceError?.toFixed(3)}`],
     ['Pareto k̂', formatParetoK(fit)],
     ['Effective draws', `${formatCount(Math.round(fit.ess ?? 0))} of ${formatCount(fit.weighted)}`],
@@ -93,4 +94,10 @@ export function candidatesSheet(candidates: readonly CandidateRow[]): Sheet {
       row.biased ? 'biased' : 'none found',
     ]),
   };
+}
+
+/** Says which examples a reading covers, if that is not all of them. */
+export function onExamples({ examplesRead }: Pick<TrainTables, 'examplesRead'>, reading: 'trace' | 'final'): string {
+  const count = examplesRead[reading];
+  return count < examplesRead.of ? `, on ${formatCount(count)} of the ${formatCount(examplesRead.of)} examples` : '';
 }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { PRESETS } from '../../src/index.ts';
+import { PRESETS, presetExperiment } from '../../src/index.ts';
 import { loadCase, problemOf, program } from '../reference/cases.ts';
 import { command, startServer, useFolder } from '../support/command.ts';
 import { relativeError } from '../support/compare.ts';
@@ -39,11 +39,14 @@ describe('run', () => {
     expect((await command(['run', out, '--backend', 'cpu'])).stderr).toContain('reproduces the reported result');
   });
 
-  test.each(PRESETS)('prints a table for the preset $id', async ({ id }) => {
-    const { status, stdout } = await command(['run', id, '--replicates', '32', '--K', '1..4', '--backend', 'cpu']);
-    expect(status).toBe(0);
-    expect(stdout).toMatch(/SNR of the gradient in \w+ \(guide φ\)[\s\S]+slope[\s\S]+32 replicates, seed 1/);
-  });
+  test.each(PRESETS.filter(({ id }) => presetExperiment(id).study === 'snr'))(
+    'prints a table for the preset $id',
+    async ({ id }) => {
+      const { status, stdout } = await command(['run', id, '--replicates', '32', '--K', '1..4', '--backend', 'cpu']);
+      expect(status).toBe(0);
+      expect(stdout).toMatch(/SNR of the gradient in \w+ \(guide φ\)[\s\S]+slope[\s\S]+32 replicates, seed 1/);
+    },
+  );
 
   test('without a browser, auto falls back and says so, and webgpu fails', async () => {
     const file = write('small.json', small);
@@ -76,6 +79,50 @@ describe('run', () => {
     const { status, stdout, stderr } = await command(['run', ...args]);
     expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
     expect(stderr).toContain(message);
+  });
+});
+
+describe('training', () => {
+  const { model, data } = presetExperiment('eight-schools');
+  const onSchools = [write('schools.stan', model.source), '--data', write('schools.json', data)];
+
+  test('a race prints its standings, reproduces, and has SNR at a checkpoint', async () => {
+    const out = join(folder, 'race.json');
+    const first = await command([
+      'run',
+      'race-mixture',
+      '--steps',
+      '16',
+      '--estimators',
+      'rws',
+      '--out',
+      out,
+      '--backend',
+      'webgpu',
+    ]);
+    expect(first.stdout).toMatch(/After 16 steps[\s\S]+rws +8 +0.1 +-2\.\d+ ± .*leads/);
+    expect((await command(['run', out, '--backend', 'cpu'])).stderr).toContain('reproduces');
+    const at = (checkpoint) => command(['run', out, '--checkpoint', checkpoint, '--K', '1,4', '--backend', 'cpu']);
+    expect((await at('rws:8:9')).stdout).toContain('SNR of the gradient in slope');
+    expect(await at('rws:8:10')).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('from rws:8 and the steps 0, 1, 2'),
+    });
+  });
+
+  test('fit prints a posterior and saves draws', async () => {
+    const draws = join(folder, 'draws.csv');
+    const { stdout } = await command(['fit', ...onSchools, '--draws', draws, '--backend', 'webgpu']);
+    expect(stdout).toMatch(/tau +3\.[56]\d[\s\S]+Fit: good[\s\S]+Log evidence: -31\.3/);
+    const [header, ...rows] = readFileSync(draws, 'utf8').trim().split('\n');
+    expect(header).toMatch(/^mu,tau,eta\[1\],/);
+    expect(rows).toHaveLength(4_000);
+    expect(rows.reduce((total, row) => total + Number(row.split(',')[1]), 0) / 4_000).toBeCloseTo(3.6, 0);
+  });
+
+  test('advise prints a recommendation with its reason', async () => {
+    const { stdout } = await command(['advise', ...onSchools, '--target', 'elbo', '--budget', '8', '--backend', 'cpu']);
+    expect(stdout).toMatch(/^Use reparam(-stl)? with K = 8 and M = 1\.\nFor the same time/);
   });
 });
 

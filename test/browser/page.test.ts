@@ -177,6 +177,53 @@ describe('with WebGPU', () => {
     expect(await tab.text('.reason')).toContain('"z" is discrete');
   });
 
+  test('a race shows its standings, measures SNR at a checkpoint, and travels in a link', async () => {
+    const race = { ...presetExperiment('race-mixture'), estimators: ['rws', 'sleep'], steps: 32 };
+    const tab = await open(await fragmentOf(race));
+    await tab.until('ready');
+    await tab.page.click('.action');
+    await tab.until('finished');
+    const standings = await tab.cells('standings');
+    expect(standings.map(([name]) => name).sort()).toEqual(['RWS', 'Sleep']);
+    await tab.page.select('[name="checkpoint"]', '32');
+    await tab.page.waitForSelector('.probe[data-status="finished"]', { timeout: 120_000 });
+    expect(await tab.cells('figures')).toHaveLength(18);
+
+    const second = await open(await tab.copyLink());
+    await second.until('reported');
+    expect(await second.cells('standings')).toEqual(standings);
+    await second.page.click('.action');
+    await second.until('finished');
+    expect(await second.text('.status')).toContain('It reproduces');
+  });
+
+  test('a problem can be fitted and advised on, and each study is kept while another is shown', async () => {
+    const tab = await open(await fragmentOf({ ...presetExperiment('eight-schools'), replicates: 64 }));
+    await tab.until('finished');
+    await tab.page.click('nav [name="fit"]');
+    await tab.until('finished');
+    const posterior = await tab.cells('posterior');
+    expect(posterior[0].slice(0, 2)).toEqual(['mu', expect.stringMatching(/^4\.[34]/)]);
+    const fitLink = await tab.copyLink();
+
+    await tab.page.click('nav [name="advise"]');
+    await tab.type('budget', '8');
+    await tab.until('finished');
+    const advice = await tab.text('.advice');
+    expect(advice).toMatch(/^Use DReG with K = \d and M = \d\./);
+    await tab.page.waitForFunction(() => document.querySelector('.copy').textContent === 'Copy link');
+    const adviceLink = await tab.copyLink();
+    await tab.page.click('nav [name="fit"]');
+    expect(await tab.cells('posterior')).toEqual(posterior);
+
+    const second = await open(fitLink);
+    await second.until('reported');
+    expect(await second.cells('posterior')).toEqual(posterior);
+    const third = await open(adviceLink);
+    await third.until('reported');
+    expect(await third.text('.advice')).toBe(advice);
+  });
+
   test('a damaged link or a faulty program gets a message', async () => {
     const damaged = await open('#v1.AAAA');
     await damaged.until('failed');

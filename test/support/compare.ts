@@ -1,4 +1,5 @@
-export const flatten = (nested) => [nested].flat(Infinity);
+export const flatten = (nested) =>
+  typeof nested === 'object' && nested ? Object.values(nested).flatMap(flatten) : [nested];
 
 export const largest = (nested) => flatten(nested).reduce((most, value) => Math.max(most, Math.abs(value)), 0);
 

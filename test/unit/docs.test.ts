@@ -39,7 +39,7 @@ test('the table of estimators has every one, with formulas that give its numbers
   for (const [id, record] of Object.entries(CATALOGUE)) {
     const [, path, score, theta, target, , citation] = rows.find((row) => row[0] === id && row.length === 7);
     expect([target, citation]).toEqual([record.target.phi, record.citation]);
-    if (record.sleeps) continue;
+    if (record.sleeps || record.sleepShare) continue;
     const options = Object.fromEntries(
       Object.entries(record.options ?? {}).map(([name, { integer }]) => [name, integer ? 2 : 0.3]),
     );

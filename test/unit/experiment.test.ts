@@ -29,7 +29,8 @@ describe('an experiment', () => {
     [{ K: 4 }, 'K: expected an array, but found 4'],
     [{ seed: '1' }, 'seed: expected a number, but found "1"'],
     [{ model: undefined }, 'model: expected an object, but it is missing'],
-    [{ study: 'train', steps: 5 }, 'study: expected "snr", but found "train"'],
+    [{ study: 'race', steps: 5 }, 'study: expected "snr" or "train"'],
+    [{ steps: 5 }, 'unknown field "steps"'],
     [{ version: 2 }, 'has version 2, and this lab reads up to 1'],
   ])('%j is refused', (change, message) => {
     expect(() => parseExperiment({ ...oneGaussian(), ...change })).toThrow(message);
@@ -76,7 +77,7 @@ describe('a link', () => {
   });
 
   test.each(PRESETS)('to $id holds only its changes', async ({ id }) => {
-    const experiment = { ...presetExperiment(id), seed: 5, parameters: undefined };
+    const { parameters, ...experiment } = { ...presetExperiment(id), seed: 5 };
     const link = await createLink({ experiment });
     expect(link.length).toBeLessThan(150);
     expect((await openLink(link)).experiment).toEqual(experiment);

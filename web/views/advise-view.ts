@@ -26,7 +26,7 @@ class AdviseView extends LightElement {
       <h2>Variance of the guide’s gradient for the same time</h2>
       ${entryTable('candidates', candidatesSheet(candidates), candidates, colours)}
       <p class="note">Each figure is a multiple of the quietest candidate’s. M is how many estimates a step can average within the budget.</p>
-      <div class="charts main">${figure('The race', 'the target’s own bound, with every step at equal cost', chart(raceChart(curves, 'bound', 'step', colours)))}</div>
+      <div class="charts main">${figure('The race', 'the target’s own bound, with as many steps as each can take in the same time', chart(raceChart(curves, 'bound', 'step', colours)))}</div>
       ${entryTable('standings', standingsSheet(best), best, colours)}
     `;
   }

@@ -1,7 +1,7 @@
 import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { resolveEstimators } from '../../src/estimators/estimator.ts';
 import { snrAt } from '../../src/experiment/checkpoint.ts';
-import { standingsSheet, YARDSTICK_NAMES } from '../../src/experiment/sheets.ts';
+import { onExamples, standingsSheet, YARDSTICK_NAMES } from '../../src/experiment/sheets.ts';
 import type { TrainSummary } from '../../src/experiment/summaries/train.ts';
 import type { TrainExperiment } from '../../src/experiment/types.ts';
 import { formatCount } from '../../src/limits.ts';
@@ -57,12 +57,16 @@ class RaceView extends LightElement {
     const best = standings.filter((row) => row.best);
     const guideMeasure = curves.some(({ kl }) => kl !== null) ? 'kl' : 'elbo';
     const notes: Record<YardstickName, string> = {
-      bound: `with K = ${formatCount(experiment.yardstickK)}, on fresh noise`,
-      elbo: 'which falls as the guide strays from the posterior',
+      bound: `with K = ${formatCount(experiment.yardstickK)} and fresh noise`,
+      elbo: 'the mean log weight',
       kl: 'from the guide to the posterior',
     };
     const charts = YARDSTICKS.filter((name) => name === 'bound' || name === guideMeasure).map((name) =>
-      figure(YARDSTICK_NAMES[name], notes[name], chart(raceChart(curves, name, picks.against, colours, picks.isWhole))),
+      figure(
+        YARDSTICK_NAMES[name],
+        notes[name] + (summary ? onExamples(summary, 'trace') : ''),
+        chart(raceChart(curves, name, picks.against, colours, picks.isWhole)),
+      ),
     );
     return html`
       <div class="switch">
@@ -75,7 +79,7 @@ class RaceView extends LightElement {
       </div>
       <div class="charts main">${charts}</div>
       ${entryTable('standings', standingsSheet(best), best, colours)}
-      <p class="note">Each estimator runs at its own best learning rate. Bands and ± are 95% intervals over seeds, and “level” means that it cannot be told from the leader.</p>
+      <p class="note">The final figures, at each estimator’s own best learning rate${summary && onExamples(summary, 'final')}. Bands and ± are 95% intervals over seeds, and “level” means that it cannot be told from the leader.</p>
       <details><summary>Every learning rate</summary>${entryTable('rates', standingsSheet(standings), standings, colours)}</details>
       <section class="probe" data-status=${this.probe?.status ?? nothing}>${this.checkpointPicker(colours)} ${this.probeView()}</section>
     `;

@@ -37,11 +37,16 @@ export class Colours {
   }
 }
 
+/** In nats. Any closer, and the chart would show only noise. */
+const LEAST_ROOM = 1;
+
 /** Where the curves end up matters more than their first steep climb, so that is left out unless asked for. */
 function floorOf(curves: readonly TraceRow[], name: YardstickName): number | undefined {
   const last = Math.max(...curves.map(({ step }) => step));
   const late = curves.filter(({ step }) => step >= last / 4).flatMap((row) => row[name] ?? []);
-  return late.length > 1 ? Math.min(...late) - (Math.max(...late) - Math.min(...late)) / 2 : undefined;
+  return late.length > 1
+    ? Math.min(...late) - Math.max(LEAST_ROOM, (Math.max(...late) - Math.min(...late)) / 2)
+    : undefined;
 }
 
 export function raceChart(

@@ -5,6 +5,7 @@ import {
   candidatesSheet,
   fitFacts,
   formatChoice,
+  onExamples,
   posteriorSheet,
   type Sheet,
   standingsSheet,
@@ -22,7 +23,8 @@ function table(title: string, { headings, rows }: Sheet, width: number): string 
   return `${title}\n\n${layOut(columns, width)}`;
 }
 
-function trainReport({ standings, steps, experiment }: Result<'train'>, width: number): string[] {
+function trainReport(result: Result<'train'>, width: number): string[] {
+  const { standings, steps, experiment } = result;
   const [best, others] = [true, false].map((isBest) =>
     standingsSheet(standings).rows.filter((_, n) => standings[n].best === isBest),
   );
@@ -31,7 +33,7 @@ function trainReport({ standings, steps, experiment }: Result<'train'>, width: n
   return [
     table(`After ${done}, each at its best learning rate`, { headings, rows: best }, width),
     ...(others.length > 0 ? [table('The other learning rates', { headings, rows: others }, width)] : []),
-    `The bound has K = ${formatCount(experiment.yardstickK)}, on fresh noise. There are ${seedsOf(experiment).length} seeds.\n${RACE_KEY}`,
+    `The bound has K = ${formatCount(experiment.yardstickK)}, on fresh noise${onExamples(result, result.progress < 1 ? 'trace' : 'final')}. There are ${seedsOf(experiment).length} seeds.\n${RACE_KEY}`,
   ];
 }
 
@@ -50,7 +52,7 @@ function adviseReport({ recommendation, reason, candidates, standings }: Result<
       candidatesSheet(candidates),
       width,
     ),
-    table('The race, at equal cost', standingsSheet(standings.filter(({ best }) => best)), width),
+    table('The race, with the same time for each', standingsSheet(standings.filter(({ best }) => best)), width),
     RACE_KEY,
   ];
 }

@@ -74,7 +74,13 @@ function reproduces(rerun: Race, reported: Race): boolean {
 }
 
 export const TRAIN_FORMAT: SummaryFormat<TrainSummary> = {
-  schema: z.object({ ...common, steps: z.number(), ...race, unavailable }),
+  schema: z.object({
+    ...common,
+    steps: z.number(),
+    examplesRead: z.object({ trace: z.number(), final: z.number(), of: z.number() }),
+    ...race,
+    unavailable,
+  }),
   pack: (summary) => ({ ...summary, ...packRace(summary) }),
   unpack: (packed) => withRows(packed, ['standings', 'curves']),
   reproduces: (rerun, reported) => (rerun.steps === reported.steps ? reproduces(rerun, reported) : undefined),

@@ -9,8 +9,8 @@ const LEAST_TIMED_MILLISECONDS = 60;
 const MOST_TIMED_REPLICATES = 2 ** 22;
 /** Timings of the same work differ by up to this factor. */
 const TIMING_NOISE = 1.15;
-/** At an exact posterior a variance is zero, and one such stage must not outweigh the others without limit. */
-const LARGEST_RATIO = 1_000;
+/** At an exact posterior a variance is zero, and a ratio to it has to stay finite. */
+const LARGEST_RATIO = 1e9;
 
 /** The seconds that one estimate takes. The difference between two sizes of job leaves the fixed costs out. */
 export async function timeAlone(job: Job, work: Work): Promise<number> {
@@ -80,4 +80,10 @@ export function rankCandidates(
     };
   });
   return rows.sort((a, b) => Number(a.biased) - Number(b.biased) || a.noise - b.noise);
+}
+
+/** M is a whole number, so steps are not all of one cost. The racers make that up in their numbers of steps. */
+export function stepsFor(racer: CandidateRow, first: CandidateRow, steps: number): number {
+  const share = (first.M * first.seconds) / (racer.M * racer.seconds);
+  return Math.abs(Math.log(share)) < Math.log(TIMING_NOISE) ? steps : Math.ceil(steps * share);
 }

@@ -17,7 +17,7 @@ import { jobAlone } from '../train/job-alone.ts';
 import { raceOf } from '../train/standings.ts';
 import { type TrainSettings, TrainStudy } from '../train/study.ts';
 import type { RunRow } from '../train/tables.ts';
-import { rankCandidates, timeAlone } from './candidates.ts';
+import { rankCandidates, stepsFor, timeAlone } from './candidates.ts';
 import { courseFor, stagesAlong } from './course.ts';
 import { type AdvisedTarget, type AdviseTables, STAGES, type Stage } from './tables.ts';
 import { chooseK, verdictOn } from './verdict.ts';
@@ -119,14 +119,15 @@ export async function runAdvise(
   const racers = ranked.filter(({ biased }) => biased === ranked[0].biased).slice(0, RACERS);
 
   const runs: RunRow[] = [];
-  for (const [n, { estimator, M }] of racers.entries()) {
+  for (const [n, racer] of racers.entries()) {
+    const own = { ...training(choiceOf(racer.estimator), racer.M), steps: stepsFor(racer, racers[0], steps) };
     const onStep: Report<unknown> = (progress) =>
       report(0.65 + (0.35 * (n + progress)) / racers.length, () => ({
         ...NOT_YET,
         candidates: ranked,
         ...raceOf(runs),
       }));
-    runs.push(...(await new TrainStudy(course.start, training(choiceOf(estimator), M)).run(work, onStep)).runs);
+    runs.push(...(await new TrainStudy(course.start, own).run(work, onStep)).runs);
   }
   const race = raceOf(runs);
   const warnings = [

@@ -40,7 +40,7 @@ export function verdictOn(
   const level = [leader, ...others.filter(isLevel)].map(({ estimator }) => estimator);
   const { estimator, K, M } = racers.find((racer) => level.includes(racer.estimator)) as CandidateRow;
   const rivals = level.filter((label) => label !== estimator);
-  const race = `a race of ${steps} steps`;
+  const race = `a race of about ${steps} steps`;
   const outcomes = {
     unopposed: '',
     overturned: ` But ${estimator} ends ahead of ${racers[0].estimator} in ${race}.`,

@@ -19,6 +19,9 @@ const RIVAL_LOG_MASS = 3;
 /** Where the ELBO falls this far short of Laplace's estimate, in nats, the mode may be a spike with no mass. */
 const LAPLACE_SHORTFALL = 2;
 
+/** On the unconstrained scale. A guide that grows wider than this has met nothing to stop it. */
+const WIDEST = 1e15;
+
 /** Without a family, it is full-rank unless there are too many latents for that. */
 export function fitGaussian(
   density: Density,
@@ -64,6 +67,11 @@ export function fitGaussian(
       throw new InputError(
         'Every Gaussian guide that the lab tried has samples at which the log density is not finite.',
       );
+    if (best.factor.diagonalEntries().some((entry) => entry > WIDEST)) {
+      throw new InputError(
+        'The posterior is improper: in some direction the density never falls. Give every latent a prior.',
+      );
+    }
     const factor = family === 'full-rank' ? best.factor.map((entry) => entry, false) : best.factor;
     return { ...best, factor, hasRival: rival !== undefined && mode.logMass - rival.logMass < RIVAL_LOG_MASS };
   });

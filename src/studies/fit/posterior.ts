@@ -57,7 +57,7 @@ export function summarise(
   doubts: readonly string[],
 ): Omit<FitTables, 'guide' | 'values'> {
   const count = logWeights.length;
-  const sound = range(count).filter((n) => logWeights[n] > -Infinity);
+  const sound = range(count).filter((n) => Number.isFinite(logWeights[n]));
   if (sound.length === 0) throw new InputError(`No draw from the fitted guide has a finite weight. ${fault}`);
   const kept = Float64Array.from(sound, (n) => logWeights[n]);
   const weights = smoothedWeights(kept);

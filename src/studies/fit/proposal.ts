@@ -4,7 +4,7 @@ import { clamp, dot } from '../../math/arrays.ts';
 import { Random, Stream } from '../../math/random.ts';
 import { logGamma } from '../../math/special.ts';
 import { Triangle } from '../../math/triangle.ts';
-import { smoothedWeights } from '../pareto.ts';
+import { paretoK, smoothedWeights } from '../pareto.ts';
 import { MOST_FREE_LATENTS } from './elbo.ts';
 import type { Gaussian } from './gaussian.ts';
 import type { Surveyor } from './surveyor.ts';
@@ -20,8 +20,10 @@ export interface Draws {
 
 const PILOTS = 4;
 const PILOT_DRAWS = 4_096;
-const [FEWEST_DRAWS, MOST_DRAWS] = [4_096, 65_536];
+const [FEWEST_DRAWS, MOST_DRAWS] = [4_096, 131_072];
 const WANTED_ESS = 10_000;
+/** Near k̂ = 1/2 the weights lose their variance, so every affordable draw is worth having. */
+const HEAVY_TAIL = 0.3;
 /** Of all draws: the numbers kept, and the statements run. */
 const [MOST_VALUES, MOST_WORK] = [16_000_000, 2e10];
 /** A pilot with this share of effective draws has little to gain. */
@@ -90,10 +92,9 @@ export async function drawWeighted(guide: Gaussian, surveyor: Surveyor, seed: nu
     share = ess / PILOT_DRAWS;
     if (ess > 0) proposal = matched(draws, weights, ess);
   }
-  return drawFrom(
-    proposal,
-    Math.min(affordable, Math.ceil(WANTED_ESS / share)),
-    new Random(seed, Stream.fit, 2),
-    surveyor,
-  );
+  const random = new Random(seed, Stream.fit, 2);
+  const count = Math.min(affordable, Math.ceil(WANTED_ESS / share));
+  const draws = await drawFrom(proposal, count, random, surveyor);
+  const isHeavy = (paretoK(draws.logWeights).value ?? 0) > HEAVY_TAIL;
+  return isHeavy && affordable > 2 * count ? drawFrom(proposal, affordable, random, surveyor) : draws;
 }

@@ -5,13 +5,14 @@ import { readNumbers } from '../../model/data.ts';
 import type { Model, Variables } from '../../model/model.ts';
 
 const SMALL_SPREAD = 0.1;
+const MATRIX_GAIN = 0.5;
 
-/** Parameters without a value start at normal draws. A matrix's are scaled so that it keeps the size of a vector. */
+/** Parameters without a value start at normal draws. A matrix's shrink with its columns, so that its output does not grow. */
 export function startingShifts(model: Model, given: Variables, seed: number, runSeed: number): Float64Array {
   return joinParts(model, ({ name, shape, input }, place) => {
     const draws = new Float64Array(input.size);
     if (lookUp(given, name) !== undefined) return draws;
-    const spread = shape.length > 1 ? 1 / Math.sqrt(shape[shape.length - 1]) : SMALL_SPREAD;
+    const spread = shape.length > 1 ? MATRIX_GAIN / Math.sqrt(shape[shape.length - 1]) : SMALL_SPREAD;
     new Random(seed, Stream.start).seek(place, 0, runSeed).fillNormal(draws);
     return draws.map((draw) => Math.fround(spread * draw));
   });

@@ -14,7 +14,7 @@ import { jobAlone } from './job-alone.ts';
 import { raceOf } from './standings.ts';
 import { readStepScales, startingShifts } from './start.ts';
 import { type Entry, isSameEntry, type Moment, type Reading, type RunRow, type TrainTables } from './tables.ts';
-import { CARE, NO_READING, Yardstick } from './yardstick.ts';
+import { FINAL_CARE, NO_READING, traceCare, Yardstick } from './yardstick.ts';
 
 export interface TrainSettings {
   readonly estimators: readonly EstimatorChoice[];
@@ -75,7 +75,7 @@ export class TrainStudy {
   private readonly model: Model;
   private readonly heats: readonly Heat[];
   private readonly runs: readonly Run[];
-  private readonly yardsticks: Readonly<Record<keyof typeof CARE, Yardstick>>;
+  private readonly yardsticks: Readonly<Record<'trace' | 'final', Yardstick>>;
   private readonly unavailable: readonly Unavailable[];
   private readonly absences: readonly string[];
 
@@ -137,9 +137,11 @@ export class TrainStudy {
     });
     this.model = model;
     this.runs = this.heats.flatMap(({ runs }) => runs);
+    // The readings along a run cost about as much as its training.
+    const trainingSamples = settings.steps * Math.min(...this.heats.map(samplesPerStep));
     this.yardsticks = {
-      trace: new Yardstick(model, yardstickK, seed, CARE.trace),
-      final: new Yardstick(model, yardstickK, seed, CARE.final),
+      trace: new Yardstick(model, yardstickK, seed, traceCare(trainingSamples / checkpoints.length / yardstickK)),
+      final: new Yardstick(model, yardstickK, seed, FINAL_CARE),
     };
     this.unavailable = lineup.allUnavailable(chosen);
     this.absences = absences(chosen, this.unavailable, settings.K);
@@ -180,7 +182,7 @@ export class TrainStudy {
     }
   }
 
-  private async read(work: Work, care: keyof typeof CARE, step: number): Promise<void> {
+  private async read(work: Work, care: 'trace' | 'final', step: number): Promise<void> {
     const live = this.runs.filter(({ divergedAt }) => divergedAt === null);
     const readings = await this.yardsticks[care].read(
       work,
@@ -215,7 +217,17 @@ export class TrainStudy {
       .flatMap(({ entry, seed, path = [], trace }) =>
         path.map((shifts, n) => ({ ...entry, seed, step: trace[n].step, values: valuesAt(model, shifts) })),
       );
-    return { steps, runs, ...race, checkpoints, unavailable: this.unavailable, warnings: this.warnings() };
+    const { trace, final } = this.yardsticks;
+    const examplesRead = { trace: trace.examples, final: final.examples, of: model.exampleCount };
+    return {
+      steps,
+      examplesRead,
+      runs,
+      ...race,
+      checkpoints,
+      unavailable: this.unavailable,
+      warnings: this.warnings(),
+    };
   }
 
   private warnings(): string[] {

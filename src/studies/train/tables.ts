@@ -61,6 +61,8 @@ export interface Race {
 export interface TrainTables extends Race {
   /** Fewer than the experiment's while it runs, or if it was stopped. */
   readonly steps: number;
+  /** The examples behind each point of a trace, and behind the final figures. */
+  readonly examplesRead: Readonly<Record<'trace' | 'final' | 'of', number>>;
   readonly runs: readonly RunRow[];
   /** θ and φ along the first run of each best learning rate. */
   readonly checkpoints: readonly CheckpointRow[];

@@ -3,6 +3,7 @@ import { buildJob, type Job, type Lanes, rowsPerReplicate } from '../../engine/j
 import { Layout } from '../../engine/layout.ts';
 import { compilePrologue } from '../../engine/prepare.ts';
 import { Hoister } from '../../ir/hoist.ts';
+import { clamp } from '../../math/arrays.ts';
 import { Stream } from '../../math/random.ts';
 import { shiftedBy } from '../../model/coordinates.ts';
 import type { Model } from '../../model/model.ts';
@@ -12,10 +13,18 @@ import type { Work } from '../study.ts';
 import type { Reading } from './tables.ts';
 
 /** How carefully to read. `step` gives each kind of reading its own noise. */
-export const CARE = {
-  trace: { mostExamples: 32, leastSamples: 512, step: 0 },
-  final: { mostExamples: 1_024, leastSamples: 4_096, step: 1 },
-} as const;
+interface Care {
+  readonly mostExamples: number;
+  readonly leastSamples: number;
+  readonly step: number;
+}
+
+export const FINAL_CARE: Care = { mostExamples: 1_024, leastSamples: 4_096, step: 1 };
+
+/** For the readings along a run, each of which can afford about this many examples. */
+export function traceCare(examples: number): Care {
+  return { mostExamples: clamp(Math.floor(examples), 32, FINAL_CARE.mostExamples), leastSamples: 512, step: 0 };
+}
 
 export const NO_READING: Reading = { bound: null, elbo: null, kl: null };
 
@@ -28,7 +37,7 @@ export class Yardstick {
     private readonly model: Model,
     private readonly K: number,
     seed: number,
-    { mostExamples, leastSamples, step }: (typeof CARE)[keyof typeof CARE],
+    { mostExamples, leastSamples, step }: Care,
   ) {
     const batch = chooseBatch(model.exampleCount, Math.min(mostExamples, model.exampleCount));
     const layout = new Layout(model, [K]);
@@ -43,6 +52,10 @@ export class Yardstick {
     // The large part of a bound is worked out here, in f64, with nothing else to fill.
     const { regions } = new Hoister(model.g);
     this.totalsAt = compilePrologue({ ...this.job.passes[0].sampler, regions, fixedChecks: [] });
+  }
+
+  get examples(): number {
+    return this.job.batch.length;
   }
 
   /** One reading for each lane. A lane with a faulty sample has none. */

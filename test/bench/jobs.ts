@@ -1,0 +1,79 @@
+// What each benchmark asks of its contenders, and how their answers are compared.
+
+import { sum } from '../../src/math/arrays.ts';
+import { Random } from '../../src/math/random.ts';
+import { normals } from '../support/problems.ts';
+
+const D = 20;
+const K = 256;
+
+function gaussianJob(replicates) {
+  const random = new Random(1, 0).seek(0);
+  const around = (centres, scale) =>
+    [...random.fillNormal(new Float64Array(D))].map((noise, d) => centres[d] + scale * noise);
+  const mu = around(new Array(D).fill(0), 1);
+  const x = around(mu, 1.4);
+  const posteriorMean = x.map((value, d) => (value + mu[d]) / 2);
+  return { mu, x, mean: around(posteriorMean, 0.01), logStd: new Array(D).fill(0.5 * Math.log(2 / 3)), K, replicates };
+}
+
+/** Throws unless two contenders' moments agree within Monte Carlo error. */
+function checkMoments(a, b) {
+  for (const [estimator, means] of a.last.mean.entries()) {
+    const [varianceA, varianceB] = [a, b].map(({ last }) => last.variance[estimator]);
+    const zScores = means.map(
+      (mean, n) =>
+        (mean - b.last.mean[estimator][n]) /
+        Math.sqrt(varianceA[n] / a.job.replicates + varianceB[n] / b.job.replicates),
+    );
+    const ratio = sum(varianceA) / sum(varianceB);
+    if (!(Math.max(...zScores.map(Math.abs)) < 5 && Math.abs(ratio - 1) < 0.1)) {
+      throw new Error(
+        `${a.name} and ${b.name} disagree on estimator ${estimator + 1}: variance ratio ${ratio}, z-scores ${zScores}.`,
+      );
+    }
+  }
+}
+
+/** Throws unless the lanes of two contenders end in the same place, within their own spread. */
+function checkLanes(a, b) {
+  const moments = ({ last: { values } }, n) => {
+    const mean = sum(values.map((lane) => lane[n])) / values.length;
+    return [mean, sum(values.map((lane) => (lane[n] - mean) ** 2)) / values.length ** 2];
+  };
+  for (const n of a.last.values[0].keys()) {
+    const [[meanA, errorA], [meanB, errorB]] = [moments(a, n), moments(b, n)];
+    const zScore = (meanA - meanB) / Math.sqrt(errorA + errorB);
+    if (!(Math.abs(zScore) < 5.5))
+      throw new Error(`${a.name} and ${b.name} disagree on coordinate ${n}: z-score ${zScore}.`);
+  }
+}
+
+const training = { x: normals(1)(Math.SQRT2, 1_024, D), K: 64, lanes: 64, rate: 0.01, steps: 1_000 };
+
+export const BENCHMARKS = {
+  snr: {
+    title: `Gaussian job: D = ${D}, K = ${K}, six estimators`,
+    unit: 'million samples/s',
+    // Each gets enough replicates for a run of a second or more, so that fixed costs do not decide its rate.
+    jobs: {
+      'lab, WebGPU': gaussianJob(32_768),
+      'lab, WebGPU, DReG typed': gaussianJob(32_768),
+      'lab, CPU': gaussianJob(4_096),
+      'jax-js, WebGPU': gaussianJob(2_048),
+      'jax-js, Wasm': gaussianJob(4_096),
+      JAX: gaussianJob(32_768),
+    },
+    amount: ({ replicates }) => (replicates * K) / 1e6,
+    check: checkMoments,
+  },
+  train: {
+    title: 'Training: 64 lanes of DReG on the Gaussian problem, K = 64, 460 parameters, 1,000 steps',
+    unit: 'thousand lane-steps/s',
+    jobs: Object.fromEntries(
+      ['lab, WebGPU', 'lab, CPU', 'jax-js, WebGPU', 'jax-js, Wasm', 'JAX'].map((name) => [name, training]),
+    ),
+    amount: ({ lanes, steps }) => (lanes * steps) / 1e3,
+    check: checkLanes,
+  },
+};
