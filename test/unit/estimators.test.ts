@@ -161,7 +161,9 @@ describe('sleep', () => {
     ['parameters { real z; } model { z ~ cauchy(0, 1); }', 'cannot draw from cauchy'],
   ])('is unavailable for %s', async (source, reason) => {
     const { unavailable } = await run({ model: { source }, K: [1], replicates: 1 });
-    expect(unavailable).toEqual([{ estimator: 'sleep', reason: expect.stringContaining(reason) }]);
+    expect(unavailable).toEqual(
+      ['sleep', 'rws-sleep'].map((estimator) => ({ estimator, reason: expect.stringContaining(reason) })),
+    );
   });
 });
 

@@ -130,6 +130,8 @@ test('released presets never change', () => {
       "lievin": "285d5833646e8866",
       "penguins": "12462809daac4f60",
       "penguins-full-rank": "0923c67e5b329947",
+      "race-gaussian": "c8d79004d70d8b25",
+      "race-mixture": "e0bc041ca44d3cba",
       "rainforth": "6e03a838f6e61199",
       "rainforth-distance": "723ab14fc12df0d6",
       "rainforth-groups": "dbcc13ec9caaa25d",
