@@ -5,6 +5,7 @@ export { CATALOGUE } from './estimators/catalogue.ts';
 export type { EstimatorChoice } from './estimators/estimator.ts';
 export type { EstimatorRecord, Target } from './estimators/record.ts';
 export { TARGETS } from './estimators/targets.ts';
+export { type Checked, check } from './experiment/check.ts';
 export { snrAt } from './experiment/checkpoint.ts';
 export { createLink, openLink, type Shared } from './experiment/link.ts';
 export type { Environment, Result, Timing } from './experiment/result.ts';

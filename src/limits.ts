@@ -10,8 +10,11 @@ export const LIMITS = {
   nesting: 200,
   /** Operators on one path from the root of an expression, as in a + b + c + …. */
   expressionDepth: 1_000,
-  /** Iterations of the loops in a guide, which is translated twice, or in a model that is drawn from. */
+  /** Iterations of loops that draw step by step, or whose sizes change from one iteration to the next. */
   unrolledIterations: 8_192,
+  /** Statements, once functions and such loops are written out. */
+  inlinedStatements: 200_000,
+  callDepth: 16,
   /** Random numbers in one sample from the model. */
   sleepDraws: 65_536,
   formulaLength: 1_000,

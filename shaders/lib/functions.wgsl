@@ -22,6 +22,18 @@ fn log1p(x: Real) -> Real {
   return select(log(1.0 + x), series, abs(x - 0.25) <= Real(0.75));
 }
 
+// WGSL promises only 11 bits of sin and cos, which would bias the variance of normal draws. These minimax fits are
+// good to 6e-8 within ±π/2.
+fn near_sine(x: Real) -> Real {
+  let t = x * x;
+  return x * (1.0 + t * (-1.666665710e-1 + t * (8.333017292e-3 + t * (-1.980661524e-4 + t * 2.600054831e-6))));
+}
+
+fn near_cosine(x: Real) -> Real {
+  let t = x * x;
+  return 1.0 + t * (-4.999993229e-1 + t * (4.166398946e-2 + t * (-1.385592721e-3 + t * 2.319438696e-5)));
+}
+
 // Some drivers overflow to NaN long after tanh has rounded to 1.
 fn safe_tanh(x: Real) -> Real {
   return tanh(clamp(x, Real(-15.0), Real(15.0)));

@@ -54,11 +54,8 @@ fn normal_pair(radius_bits: Bits, angle_bits: Bits) -> Pair {
   // The uniform is never 0. It can round to 1, where log may come out just above 0.
   let uniform = (Real(radius_bits) + 0.5) * 0x1p-32;
   let radius = sqrt(abs(2.0 * log(uniform)));
-  // WGSL promises only 11 bits of sin and cos, which would bias the variance. These minimax fits at half the angle
-  // are good to 6e-8.
   let half = Real(bitcast<SignedBits>(angle_bits)) * (1.5707963267948966 * 0x1p-31);
-  let t = half * half;
-  let sine = half * (1.0 + t * (-1.666665710e-1 + t * (8.333017292e-3 + t * (-1.980661524e-4 + t * 2.600054831e-6))));
-  let cosine = 1.0 + t * (-4.999993229e-1 + t * (4.166398946e-2 + t * (-1.385592721e-3 + t * 2.319438696e-5)));
+  let sine = near_sine(half);
+  let cosine = near_cosine(half);
   return Pair(radius * (cosine - sine) * (cosine + sine), 2.0 * radius * sine * cosine);
 }

@@ -1,13 +1,15 @@
 // The model alone: its log density on the unconstrained scale, at points that the host chooses.
+
 import { type Input, type Node, Source } from '../ir/node.ts';
 import { reverse } from '../ir/reverse.ts';
+import { requireRoom } from '../ir/room.ts';
 import type { Output, Statement } from '../ir/schedule.ts';
 import { CENTRE } from '../model/automatic-guides.ts';
 import { compileModel } from '../model/compile.ts';
 import type { Model, ModelSource } from '../model/model.ts';
 import { compileOnHost, type Rebinding } from './host.ts';
 import { compilePrologue, type Prepared, type Prologue } from './prepare.ts';
-import { listed, plain, plainChecks, RoutineBuilder, requireRoom } from './routines.ts';
+import { listed, plain, plainChecks, RoutineBuilder } from './routines.ts';
 
 /** What a routine writes for each point: its log density without the offset, its fault, and then any gradient. */
 export const POINT_FIELDS = 2;

@@ -1,8 +1,8 @@
 import { compileToJavaScript } from '../ir/javascript.ts';
 import { type Input, Source } from '../ir/node.ts';
+import { scheduleWithinLimits } from '../ir/room.ts';
 import type { Output } from '../ir/schedule.ts';
 import type { Model } from '../model/model.ts';
-import { scheduleWithinLimits } from './routines.ts';
 
 /** Numbers for some of a model's inputs, in place of those that it was compiled with. */
 export type Rebinding = ReadonlyMap<Input, Float64Array>;

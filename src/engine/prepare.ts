@@ -1,8 +1,8 @@
 import { InputError } from '../errors.ts';
 import type { Region, Regions } from '../ir/hoist.ts';
 import { type Node, Source } from '../ir/node.ts';
-import type { Check } from '../lang/scope.ts';
 import { ProgramError } from '../lang/syntax.ts';
+import type { Check } from '../lang/translation.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { sum } from '../math/arrays.ts';
 import type { Model } from '../model/model.ts';

@@ -1,31 +1,13 @@
-import { InputError } from '../errors.ts';
 import { separateCentres } from '../ir/affine.ts';
 import type { Graph } from '../ir/graph.ts';
 import { Hoister, type Region, type Regions } from '../ir/hoist.ts';
 import { type Input, isNoisy, isOperation, type Node, Source } from '../ir/node.ts';
 import { PolynomialSplitter } from '../ir/polynomial.ts';
-import { layOutTables, type Output, type Statement, schedule, work } from '../ir/schedule.ts';
-import type { Check } from '../lang/scope.ts';
+import { scheduleWithinLimits } from '../ir/room.ts';
+import type { Output, Statement } from '../ir/schedule.ts';
 import { describeAt } from '../lang/syntax.ts';
-import { formatCount, LIMITS } from '../limits.ts';
+import type { Check } from '../lang/translation.ts';
 import type { Model } from '../model/model.ts';
-
-/** Schedules a routine, and refuses one that is too large to run. */
-export function scheduleWithinLimits(outputs: readonly Output[]): Statement[] {
-  const statements = schedule(outputs);
-  if (work(statements) > LIMITS.workPerSample) {
-    throw new InputError(
-      `One sample of this program takes more than the limit of ${formatCount(LIMITS.workPerSample)} operations.`,
-    );
-  }
-  return statements;
-}
-
-export function requireRoom(routine: readonly Statement[], alreadyHeld: number): void {
-  if (layOutTables(routine, alreadyHeld).end <= LIMITS.workingValues) return;
-  const limit = formatCount(LIMITS.workingValues);
-  throw new InputError(`One sample of this program holds more than the limit of ${limit} working values.`);
-}
 
 /** Writes these values to the first places of `target`. */
 export function listed(g: Graph, target: Input, values: readonly Node[]): Output[] {

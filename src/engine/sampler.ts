@@ -4,12 +4,13 @@
 import type { Role } from '../estimators/record.ts';
 import { type Index, type Input, isNoisy, LEARNED, largestInputs, type Node, positions, Source } from '../ir/node.ts';
 import { type Adjoint, reverse } from '../ir/reverse.ts';
+import { requireRoom } from '../ir/room.ts';
 import type { Output, Statement } from '../ir/schedule.ts';
 import type { Draw, Model, Parameter, Side } from '../model/model.ts';
 import type { NoiseSource } from '../model/noise.ts';
 import { type Feature, FeatureSet } from './features.ts';
 import type { Prologue } from './prepare.ts';
-import { listed, plain, RoutineBuilder, requireRoom } from './routines.ts';
+import { listed, plain, RoutineBuilder } from './routines.ts';
 
 export function sideOf(role: Role): Side {
   return role === 'theta' ? 'theta' : 'phi';

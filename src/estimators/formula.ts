@@ -11,8 +11,9 @@ import type { Graph } from '../ir/graph.ts';
 import { isOperation, type Node } from '../ir/node.ts';
 import { translate } from '../lang/expressions.ts';
 import { parseFormula } from '../lang/parse.ts';
-import { Scope, Translation } from '../lang/scope.ts';
+import { Scope } from '../lang/scope.ts';
 import { type Expression, ProgramError } from '../lang/syntax.ts';
+import { Translation } from '../lang/translation.ts';
 import { isScalar, scalar, type Value } from '../lang/value.ts';
 import { mapExpression } from '../lang/walk.ts';
 import type { Estimator } from './estimator.ts';
@@ -52,7 +53,7 @@ function normalise(part: Expression): Expression {
 
 function translateText(text: string, options: Estimator['options'], { g, variables, reduce }: Meaning): Node {
   const start = { line: 1, column: 1 };
-  const translation = new Translation(g, (name, args, place): Value | undefined => {
+  const translation = new Translation(g, (name, args, { place }): Value | undefined => {
     // log(w) is known even where w itself has underflowed, so it needs no check.
     if (name === 'log' && args.length === 1 && isScalar(args[0]) && isOperation(args[0].at([]), 'exp'))
       return scalar(g.log(args[0].at([])));

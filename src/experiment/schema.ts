@@ -153,6 +153,11 @@ export function parseExperiment(input: unknown): AnyExperiment {
   return Object.assign({ version: FORMAT_VERSION, study }, experiment);
 }
 
+/** The program and data of any experiment, without its other fields. */
+export function parseProblem(input: unknown): Problem {
+  return validate(z.object({ ...problem, examples: batch.examples }), input, 'experiment');
+}
+
 export function parseEvaluationCase(input: unknown): EvaluationCase {
   refuseNewerVersion(input, 'case');
   return validate(evaluationSchema, input, 'case');

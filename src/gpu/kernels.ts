@@ -18,6 +18,7 @@ import fourLanes from '../../shaders/lib/four-lanes.wgsl?raw';
 import functions from '../../shaders/lib/functions.wgsl?raw';
 import oneLane from '../../shaders/lib/one-lane.wgsl?raw';
 import random from '../../shaders/lib/random.wgsl?raw';
+import special from '../../shaders/lib/special.wgsl?raw';
 import weights from '../../shaders/lib/weights.wgsl?raw';
 import coefficients from '../../shaders/replay/coefficients.wgsl?raw';
 import fold from '../../shaders/replay/fold.wgsl?raw';
@@ -84,6 +85,7 @@ export function assemble(
     constants({ WORKGROUP_SIZE: profile.workgroupSize }),
     lanes === 1 ? oneLane : fourLanes,
     functions,
+    special,
     dispatch,
   ];
   return { label, code: [...header, ...parts].join('\n'), scratchBytesPerThread: 4 * lanes * scratch };

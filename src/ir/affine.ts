@@ -12,7 +12,8 @@ interface Parts {
 /** Which arguments a node is linear in, if it is worth splitting there. */
 function linearArguments(node: Node, args: readonly Parts[]): ((place: number) => boolean) | undefined {
   const [first, second] = node.args;
-  if (node.kind === 'table') return node.writes.some(({ at }) => isNoisy(at)) ? undefined : (place) => place % 2 === 1;
+  if (node.kind === 'table')
+    return node.step || node.writes.some(({ at }) => isNoisy(at)) ? undefined : (place) => place % 2 === 1;
   if (node.kind === 'load') return isNoisy(second) || first.kind === 'input' ? undefined : (place) => place === 0;
   if (node.kind === 'operation' && ['add', 'addOrCancel', 'subtract', 'negate'].includes(node.name)) return () => true;
   // Past here, splitting y - exp(t) would make two large sums that cancel out of one small one.

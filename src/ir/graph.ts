@@ -2,7 +2,9 @@ import { InputError } from '../errors.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { range } from '../math/arrays.ts';
 import {
+  CARRIED_LEVELS,
   type Constant,
+  FIRST_CARRIED,
   type Index,
   type Input,
   isConstant,
@@ -35,7 +37,7 @@ export class Graph {
   private depth = 0;
 
   /** Noisy loops of up to `unrollExtent` positions are written out. */
-  constructor(private readonly unrollExtent = 1) {}
+  constructor(readonly unrollExtent = 1) {}
 
   real(value: number): Constant {
     return this.intern<Constant>(`r${value}`, [], { kind: 'constant', value });
@@ -148,7 +150,7 @@ export class Graph {
   /** The sum of `term` over every position of `shape`. */
   sum(shape: readonly number[], term: (indices: Index[]) => Node): Node {
     if (shape.includes(0)) return this.real(0);
-    const { loops, body } = this.withLoops(shape, term);
+    const { loops, body } = this.nest(shape, term);
     return this.sumOver(loops, body);
   }
 
@@ -170,17 +172,50 @@ export class Graph {
   /** An array of `element` at every position of `shape`, row by row. */
   fill(shape: readonly number[], element: (indices: Index[]) => Node): Node {
     if (shape.includes(0)) return this.table(0, [], true);
-    const { loops, body } = this.withLoops(shape, element);
+    const { loops, body } = this.nest(shape, element);
+    return this.fillOver(loops, body);
+  }
+
+  /** The same, over indices that are already in use. */
+  fillOver(loops: readonly Index[], element: Node): Node {
+    const body = this.toReal(element);
     const size = positions(loops);
     const writes = this.unroll(loops, body)?.map((value, at): Write => ({ loops: [], at: this.int(at), value }));
     return this.table(size, writes ?? [{ loops, at: this.position(loops), value: body }], true);
   }
 
-  table(size: number, writes: readonly Write[], dense = false): Node {
-    const key = `table${size},${dense},${writes.map(({ loops }) => loops.map((index) => index.id).join('.'))}`;
+  table(size: number, writes: readonly Write[], dense = false, step?: Index): Node {
+    const key = `table${size},${dense},${step?.id},${writes.map(({ loops }) => loops.map((index) => index.id).join('.'))}`;
     const free = mergeIndices(writes.flatMap(({ loops, at, value }) => freeIn([at, value], loops)));
     const args = writes.flatMap(({ at, value }) => [at, value]);
-    return this.intern(key, args, { kind: 'table', size, writes, dense, free });
+    const sources = args.reduce((bits, arg) => bits | arg.sources, 0) & ~(step ? this.earlier(step).sources : 0);
+    return this.intern(key, args, { kind: 'table', size, writes, dense, step, free, sources });
+  }
+
+  /** What the recurrence over `step` has written so far, for its own writes to read. The rest of it is 0. */
+  earlier(step: Index): Input {
+    if (step.level >= CARRIED_LEVELS)
+      throw new InputError(`Loops that carry values are nested more than the limit of ${CARRIED_LEVELS} deep.`);
+    return this.intern<Input>(`earlier${step.id}`, [], {
+      kind: 'input',
+      size: 0,
+      free: [step],
+      sources: FIRST_CARRIED << step.level,
+    });
+  }
+
+  /** Makes nodes that read a recurrence from inside read the finished `table` instead. */
+  outside(roots: readonly Node[], step: Index, table: Node): Node[] {
+    const earlier = this.earlier(step);
+    return this.rewrite(roots, (node) =>
+      node === earlier ? table : node.sources & earlier.sources ? undefined : node,
+    );
+  }
+
+  /** Puts values in place of loop indices. */
+  substitute(roots: readonly Node[], values: ReadonlyMap<Node, Node>): Node[] {
+    const isUntouched = (node: Node): boolean => !node.free.some((index) => values.has(index));
+    return this.rewrite(roots, (node) => (isUntouched(node) ? node : values.get(node)));
   }
 
   /**
@@ -221,6 +256,7 @@ export class Graph {
           node.size,
           node.dense ? writes : writes.filter(({ value }) => !isConstant(value, 0)),
           node.dense,
+          node.step,
         );
       }
       default:
@@ -228,12 +264,15 @@ export class Graph {
     }
   }
 
-  private withLoops(shape: readonly number[], build: (indices: Index[]) => Node): { loops: Index[]; body: Node } {
+  /** Builds something inside new loops. */
+  nest<Body>(shape: readonly number[], build: (indices: Index[]) => Body): { loops: Index[]; body: Body } {
     const loops = shape.map((extent, axis) => this.index(this.depth + axis, extent));
     this.depth += shape.length;
-    const body = this.toReal(build(loops));
-    this.depth -= shape.length;
-    return { loops, body };
+    try {
+      return { loops, body: build(loops) };
+    } finally {
+      this.depth -= shape.length;
+    }
   }
 
   index(level: number, extent: number): Index {
@@ -267,8 +306,7 @@ export class Graph {
       values.set(index, this.int(rest % index.extent));
       rest = Math.floor(rest / index.extent);
     }
-    const isUntouched = (node: Node): boolean => !node.free.some((index) => values.has(index));
-    return this.rewrite([body], (node) => (isUntouched(node) ? node : values.get(node)))[0];
+    return this.substitute([body], values)[0];
   }
 
   private intern<Made extends Node>(label: string, args: readonly Node[], fields: Partial<Made>): Made {

@@ -8,12 +8,15 @@ import {
   largestInputs,
   type Node,
   positions,
+  postOrder,
   Source,
   type Write,
 } from './node.ts';
 import type { Output } from './schedule.ts';
 
 const F32_MAX = 3.4e38;
+/** Log factorials of data are large, and cancel, so they are worth keeping from f32 even where that takes room. */
+const ROOM_FOR_COSTLY = 1_000_000;
 
 /** An array of values that are worked out before any noise is drawn, and the writes that fill it. */
 export class Region {
@@ -79,17 +82,26 @@ export class Hoister {
     const { g } = this;
     const prepared = this.multiplyByReciprocals(roots);
     const largest = largestInputs(prepared, () => true);
+    const costly = new Set<Node>();
+    for (const node of postOrder(prepared))
+      if (isOperation(node, 'stirling') || node.args.some((arg) => costly.has(arg))) costly.add(node);
     const readsFixedArray = (node: Node): boolean =>
       node.kind === 'load' && !isNoisy(node.args[0]) && node.args[0].free.length === 0;
     const movesWhole = (node: Node): boolean => {
       if (isNoisy(node) || node.integer || isArray(node)) return false;
       if (node.kind === 'constant') return !(Math.abs(node.value) < F32_MAX);
       // A value for each position of its loops must not take more room than what it is computed from.
-      return node.free.length === 0 || (!readsFixedArray(node) && positions(node.free) <= (largest.get(node) ?? 0));
+      const room = Math.max(
+        largest.get(node) ?? 0,
+        costly.has(node) && node.sources === Source.data ? ROOM_FOR_COSTLY : 0,
+      );
+      return node.free.length === 0 || (!readsFixedArray(node) && positions(node.free) <= room);
     };
     const isFixedArray = (node: Node): boolean => isArray(node) && !isNoisy(node) && node.free.length === 0;
 
     const change = (node: Node, args: readonly Node[]): Node | undefined => {
+      // WGSL may do anything with an infinity.
+      if (node.kind === 'constant' && Math.abs(node.value) === Infinity) return g.real(Math.sign(node.value) * 1e30);
       if (movesWhole(node)) return this.regionFor(node, moving).read(node, g.position(node.free));
       if (readsFixedArray(node)) return this.regionFor(node.args[0], moving).read(node.args[0], args[1]);
       return isFixedArray(node) ? node : undefined;

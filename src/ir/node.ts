@@ -19,6 +19,10 @@ export const Source = {
 
 export const LEARNED = Source.path | Source.score | Source.theta;
 
+/** The bits above those mark what reads a recurrence's own earlier rows, with one for each level of loop. */
+export const FIRST_CARRIED = 32;
+export const CARRIED_LEVELS = 25;
+
 interface Common {
   /** Grows in order of creation, so arguments have smaller ids than their users. */
   readonly id: number;
@@ -41,7 +45,7 @@ export interface Index extends Common {
   readonly extent: number;
 }
 
-/** An array that is supplied when the program runs. */
+/** An array that is supplied when the program runs, or that stands for a recurrence inside its own writes. */
 export interface Input extends Common {
   readonly kind: 'input';
   readonly size: number;
@@ -77,6 +81,8 @@ export interface Table extends Common {
   readonly writes: readonly Write[];
   /** Every element is written exactly once, in order: by one loop, or by one write for each element. */
   readonly dense: boolean;
+  /** Set for a recurrence: every write is under this loop, which runs in order and may read what it has written. */
+  readonly step?: Index;
 }
 
 export type Node = Constant | Index | Input | Operation | Load | Sum | Table;
@@ -86,8 +92,9 @@ export function isArray(node: Node): node is ArrayNode {
   return node.kind === 'input' || node.kind === 'table';
 }
 
+/** Part of a recurrence counts as noisy, because it cannot be moved out of its loop either. */
 export function isNoisy(node: Node): boolean {
-  return (node.sources & Source.noise) !== 0;
+  return (node.sources & Source.noise) !== 0 || node.sources >= FIRST_CARRIED;
 }
 
 export function isConstant(node: Node, value: number): boolean {

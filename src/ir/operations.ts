@@ -1,10 +1,11 @@
+import { HALF_LOG_TWO_PI, logPhi, stirling, stirlingSlope } from '../math/special.ts';
 import type { Graph } from './graph.ts';
 import type { Node } from './node.ts';
 
 export interface OperationRule {
   /** The f64 meaning, used for constant folding and by the CPU backend. */
   readonly value: (...args: number[]) => number;
-  /** An operator or a function in WGSL. shaders/lib/functions.wgsl defines those that are not built in. */
+  /** An operator or a function in WGSL. shaders/lib defines those that are not built in. */
   readonly wgsl: string;
   /** The same operation as a JavaScript operator, where there is one. */
   readonly js?: string;
@@ -25,6 +26,14 @@ export type OperationName =
   | 'log1p'
   | 'sqrt'
   | 'tanh'
+  | 'expm1'
+  | 'sin'
+  | 'cos'
+  | 'atan'
+  | 'floor'
+  | 'logPhi'
+  | 'stirling'
+  | 'stirlingSlope'
   | 'power'
   | 'ifLess'
   | 'addOrCancel'
@@ -66,6 +75,34 @@ export const OPERATIONS: Readonly<Record<OperationName, OperationRule>> = {
     wgsl: 'safe_tanh',
     pullBack: (g, adjoint, _, result) => [g.mul(adjoint, g.sub(1, g.square(result)))],
   },
+  expm1: { value: Math.expm1, wgsl: 'expm1', pullBack: (g, adjoint, [a]) => [g.mul(adjoint, g.exp(a))] },
+  sin: { value: Math.sin, wgsl: 'precise_sin', pullBack: (g, adjoint, [a]) => [g.mul(adjoint, g.apply('cos', a))] },
+  cos: {
+    value: Math.cos,
+    wgsl: 'precise_cos',
+    pullBack: (g, adjoint, [a]) => [g.neg(g.mul(adjoint, g.apply('sin', a)))],
+  },
+  atan: {
+    value: Math.atan,
+    wgsl: 'precise_atan',
+    pullBack: (g, adjoint, [a]) => [g.div(adjoint, g.add(1, g.square(a)))],
+  },
+  floor: { value: Math.floor, wgsl: 'floor' },
+  /** The log of the standard normal distribution function. */
+  logPhi: {
+    value: logPhi,
+    wgsl: 'log_phi',
+    pullBack: (g, adjoint, [a], result) => [
+      g.mul(adjoint, g.exp(g.sub(g.mul(-0.5, g.square(a)), g.add(result, HALF_LOG_TWO_PI)))),
+    ],
+  },
+  /** log Γ less Stirling's approximation. It is small, so differences of log Γ can keep their digits. */
+  stirling: {
+    value: stirling,
+    wgsl: 'stirling',
+    pullBack: (g, adjoint, [a]) => [g.mul(adjoint, g.apply('stirlingSlope', a))],
+  },
+  stirlingSlope: { value: stirlingSlope, wgsl: 'stirling_slope' },
   power: {
     value: Math.pow,
     wgsl: 'signed_pow',

@@ -190,7 +190,9 @@ export class PolynomialSplitter {
     const [value] = g.rewrite([node], (part) => {
       if (!isNoisy(part)) return part;
       // Any other noise is a uniform or a class, and 1 is valid as both.
-      return part.kind === 'load' && part.args[0].kind === 'input' ? g.real(this.isDraw(part) ? 0 : 1) : undefined;
+      return part.kind === 'load' && part.args[0].kind === 'input' && part.args[0].free.length === 0
+        ? g.real(this.isDraw(part) ? 0 : 1)
+        : undefined;
     });
     // Zero noise may sit on a pole that no sample ever meets.
     return g.ifLess(g.square(value), 1e12, value, 0);

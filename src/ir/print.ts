@@ -25,6 +25,7 @@ export function printCall(code: string, args: readonly string[]): string {
 export function print(statements: readonly Statement[], dialect: Dialect): string {
   const names = new Map<Node, string>();
   const lines: string[] = [];
+  const recurrences = new Map<Node | undefined, Node>();
 
   function text(node: Node): string {
     if (node.kind === 'constant') return dialect.constant(node);
@@ -35,7 +36,11 @@ export function print(statements: readonly Statement[], dialect: Dialect): strin
   function define(node: Node): string | undefined {
     const [array, at] = node.args;
     if (node.kind === 'operation') return dialect.value(text(node), dialect.operation(node, node.args.map(text)));
-    if (node.kind === 'load') return dialect.value(text(node), dialect.element(array, at, text(at)));
+    if (node.kind === 'load')
+      return dialect.value(
+        text(node),
+        dialect.element((array.kind === 'input' && recurrences.get(array.free[0])) || array, at, text(at)),
+      );
     if (node.kind === 'sum') return dialect.total(text(node));
     if (node.kind !== 'table' || node.dense) return undefined;
     const zero = dialect.constant({ ...node, kind: 'constant', value: 0 });
@@ -66,6 +71,7 @@ export function print(statements: readonly Statement[], dialect: Dialect): strin
 
   function block(body: readonly Statement[], indent: string, totalSuffix: string): void {
     for (const statement of body) {
+      if (statement.kind === 'loop' && statement.recurrence) recurrences.set(statement.index, statement.recurrence);
       if (statement.kind === 'loop') loop(statement.index, statement.body, indent);
       if (statement.kind === 'define') {
         const line = define(statement.node);

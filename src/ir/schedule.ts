@@ -16,7 +16,7 @@ export type Statement =
   /** Computes a value, or starts a sum or a table. */
   | { readonly kind: 'define'; readonly node: Node }
   | ({ readonly kind: 'store' } & Store)
-  | { readonly kind: 'loop'; readonly index: Index; readonly body: readonly Statement[] };
+  | { readonly kind: 'loop'; readonly index: Index; readonly body: readonly Statement[]; readonly recurrence?: Table };
 
 function storesOf(node: Node): Store[] {
   if (node.kind === 'sum')
@@ -55,31 +55,34 @@ function scheduleScope(stores: readonly Store[], scope: readonly Index[], outer:
     ready.set(node, stageAfter(node.args) + (loops ? 1 : 0));
   }
 
-  const stages: { straight: Statement[]; loops: Map<Index, Store[]> }[] = [];
+  const stages: { straight: Statement[]; loops: Map<Index | Table, Store[]> }[] = [];
   const stageAt = (stage: number): (typeof stages)[number] => {
     stages[stage] ??= { straight: [], loops: new Map() };
     return stages[stage];
   };
-  const place = (store: Store, stage: number): void => {
+  // A recurrence has a loop to itself, inside which its earlier rows can only be its own.
+  const place = (store: Store, stage: number, recurrence?: Table): void => {
     const { straight, loops } = stageAt(stage);
     const [index, ...inner] = store.loops;
+    const loop = recurrence ?? index;
     if (!index) straight.push({ kind: 'store', ...store });
-    else if (loops.has(index)) loops.get(index)?.push({ ...store, loops: inner });
-    else loops.set(index, [{ ...store, loops: inner }]);
+    else if (loops.has(loop)) loops.get(loop)?.push({ ...store, loops: inner });
+    else loops.set(loop, [{ ...store, loops: inner }]);
   };
   for (const node of local) {
     const stage = stageAfter(node.args);
     stageAt(stage).straight.push({ kind: 'define', node });
-    for (const store of storesOf(node)) place(store, stage);
+    for (const store of storesOf(node)) place(store, stage, node.kind === 'table' && node.step ? node : undefined);
   }
   for (const store of stores) place(store, stageAfter([store.at, store.value]));
 
   const defined = new Set([...outer, ...local]);
   return stages.flatMap(({ straight, loops }) => [
     ...straight,
-    ...[...loops].map(
-      ([index, inner]): Statement => ({ kind: 'loop', index, body: scheduleScope(inner, [...scope, index], defined) }),
-    ),
+    ...[...loops].map(([loop, inner]): Statement => {
+      const [index, recurrence] = loop.kind === 'table' ? [loop.step as Index, loop] : [loop];
+      return { kind: 'loop', index, recurrence, body: scheduleScope(inner, [...scope, index], defined) };
+    }),
   ]);
 }
 

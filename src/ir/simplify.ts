@@ -1,4 +1,5 @@
 import type { Graph } from './graph.ts';
+import { rangeOfDifference } from './integers.ts';
 import { isConstant, isOperation, type Node } from './node.ts';
 import type { OperationName } from './operations.ts';
 
@@ -54,6 +55,8 @@ const RULES: Partial<Record<OperationName, Rule>> = {
   },
   ifLess: (_, [a, b, less, otherwise]) => {
     if (a.kind === 'constant' && b.kind === 'constant') return a.value < b.value ? less : otherwise;
+    const [least, most] = rangeOfDifference(a, b);
+    if (most < 0 || least >= 0) return most < 0 ? less : otherwise;
     return less === otherwise ? less : undefined;
   },
   addOrCancel: (_, [a, b]) => {

@@ -1,10 +1,11 @@
-import { lookUp, suggest } from '../errors.ts';
+import { lookUp } from '../errors.ts';
 import type { Node } from '../ir/node.ts';
-import { FAMILIES } from './families.ts';
-import type { Domain, Family, Use } from './family.ts';
-import type { Translation } from './scope.ts';
-import { type Place, ProgramError } from './syntax.ts';
-import { describeType, type Value } from './value.ts';
+import type { Domain } from './domain.ts';
+import type { Ends, Family, Use } from './families/family.ts';
+import { FAMILIES } from './families/index.ts';
+import { type Place, ProgramError, unknownName, unsupported } from './syntax.ts';
+import type { Call, Translation } from './translation.ts';
+import { isScalar, scalar, type Value } from './value.ts';
 
 /** A family with its arguments, as one statement or call of a program uses it. */
 export class Distribution {
@@ -19,11 +20,7 @@ export class Distribution {
     place: Place,
   ) {
     const family = lookUp(FAMILIES, name);
-    if (!family)
-      throw new ProgramError(
-        place,
-        `the distribution "${name}" is not supported.${suggest(name, Object.keys(FAMILIES))}`,
-      );
+    if (!family) throw unknownName(place, 'distribution', name, FAMILIES);
     const wanted = family.parameters;
     if (args.length !== wanted.length) {
       throw new ProgramError(
@@ -37,11 +34,28 @@ export class Distribution {
   }
 
   logDensity(variate: Value, knownNoise?: Value): Node {
-    const { name, place } = this.use;
-    if (this.support.integer && variate.element !== 'int') {
-      throw new ProgramError(place, `the outcome of ${name} must be int, not ${describeType(variate)}.`);
-    }
     return this.family.logDensity(this.use, variate, this.args, knownNoise);
+  }
+
+  logMass(ends: Ends, variate?: Value): Node {
+    const { name, place } = this.use;
+    if (!this.family.logMass) throw unsupported(place, `the distribution function of ${name}`);
+    if (this.support.integer && [ends.lower, ends.upper].some((end) => end && end.element !== 'int'))
+      throw new ProgramError(place, `${name} is discrete, so its distribution function takes ints.`);
+    return this.family.logMass(this.use, this.args, ends, variate);
+  }
+
+  /** What truncation takes off the density. It also requires the variate to lie between the ends. */
+  logMassBetween(variate: Value, lower?: Value, upper?: Value): Node {
+    const { g, translation, place } = this.use;
+    if ([lower, upper].some((end) => end && !isScalar(end)))
+      throw new ProgramError(place, 'the ends of a truncation must be numbers.');
+    g.sum(variate.shape, (at) => {
+      if (lower) translation.requireAtMost(lower.at([]), variate.at(at), place, 'the outcome is below its truncation.');
+      if (upper) translation.requireAtMost(variate.at(at), upper.at([]), place, 'the outcome is above its truncation.');
+      return g.real(0);
+    });
+    return this.logMass({ lower, upper }, variate);
   }
 
   /** Turns noise of the family's kind into a draw, as reals. */
@@ -49,4 +63,26 @@ export class Distribution {
     if (!this.family.draw) throw new ProgramError(this.use.place, `the lab cannot draw from ${this.use.name}.`);
     return this.family.draw(this.use, noise, this.args);
   }
+}
+
+/** The family in the name of a call such as normal_lpdf, and the suffix. */
+export function splitDensityName(name: string): [family?: string, suffix?: string] {
+  const [, family, suffix] = /^(.+)_(lu?p[dm]f|lcdf|lccdf|cdf)$/.exec(name) ?? [];
+  return [family, suffix];
+}
+
+/** Answers for such calls. */
+export function callDistribution(
+  name: string,
+  [variate, ...args]: readonly Value[],
+  { g, translation, place }: Call,
+): Value | undefined {
+  const [family, suffix] = splitDensityName(name);
+  if (!family || !variate) return undefined;
+  const distribution = new Distribution(translation, family, args, place);
+  if (!suffix?.endsWith('cdf')) return scalar(distribution.logDensity(variate));
+  const logMass = distribution.logMass(
+    suffix === 'lccdf' ? { lower: variate, excludesLower: true } : { upper: variate },
+  );
+  return scalar(suffix === 'cdf' ? g.exp(logMass) : logMass);
 }

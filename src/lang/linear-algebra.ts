@@ -1,17 +1,19 @@
 import type { Graph } from '../ir/graph.ts';
 import type { Node } from '../ir/node.ts';
-import { range } from '../math/arrays.ts';
-import { materialise, type Value } from './value.ts';
+import { isEqual } from './logic.ts';
+import { absolute } from './numerics.ts';
+import { foldOver, recurring } from './sequences.ts';
+import type { Call } from './translation.ts';
+import { markStored, materialise, type Type, type Value } from './value.ts';
 
-function stored(g: Graph, shape: readonly number[], at: Value['at']): Value {
+export function stored(g: Graph, shape: readonly number[], at: Value['at']): Value {
   return materialise(g, { element: shape.length === 1 ? 'vector' : 'matrix', shape, at });
 }
 
 /** log Σ exp, shifted by the largest element so that nothing overflows. */
 export function logSumExp(g: Graph, vector: Value): Node {
   const values = materialise(g, vector);
-  const elements = range(vector.shape[0]).map((n) => values.at([g.int(n)]));
-  const top = g.detach(elements.reduce((most, element) => g.ifLess(most, element, element, most)));
+  const top = g.detach(foldOver(g, values, (most, element) => g.ifLess(most, element, element, most)));
   return g.add(top, g.log(g.sum(vector.shape, (at) => g.exp(g.sub(values.at(at), top)))));
 }
 
@@ -31,38 +33,50 @@ export function timesVector(g: Graph, matrix: Value, vector: Value, transposed =
   return stored(g, vector.shape, ([i]) => g.sum(vector.shape, ([j]) => g.mul(entry(i, j), vector.at([j]))));
 }
 
-/**
- * The inverse of a lower triangular matrix, with no derivative. Diagonal blocks double in size at each stage, by
- * [A 0; C D]⁻¹ = [A⁻¹ 0; -D⁻¹ C A⁻¹ D⁻¹], so that no loop has to read its own earlier results.
- */
+/** The inverse of a lower triangular matrix, by forward substitution. */
 export function invertLower(g: Graph, lower: Value): Value {
   const [size] = lower.shape;
-  const inRange = (index: Node): Node => g.toInteger(g.ifLess(index, size, index, size - 1));
-  let inverse = stored(g, lower.shape, ([i, j]) =>
-    g.ifLess(g.square(g.sub(i, j)), 1, g.div(1, g.detach(lower.at([i, i]))), 0),
+  return recurring(g, { element: 'matrix', shape: [size, size] }, ([i, j], earlier) => {
+    const known = g.sum([size], ([t]) => g.ifLess(t, i, g.mul(lower.at([i, t]), earlier.at([t, j])), 0));
+    return g.div(g.sub(isEqual(g, i, j), known), lower.at([i, i]));
+  });
+}
+
+export function isSquare({ element, shape }: Type): boolean {
+  return element === 'matrix' && shape.length === 2 && shape[0] === shape[1];
+}
+
+/** Stan's own tolerance is 1e-8, which f32 cannot meet. */
+export const TOLERANCE = 1e-4;
+
+export function requireSymmetric({ g, translation, place }: Call, what: string, matrix: Value): void {
+  g.nest(matrix.shape, ([i, j]) => {
+    const scale = g.add(absolute(g, matrix.at([i, i])), absolute(g, matrix.at([j, j])));
+    const gap = absolute(g, g.sub(matrix.at([i, j]), matrix.at([j, i])));
+    translation.requireAtMost(gap, g.mul(TOLERANCE, scale), place, `${what} must be symmetric.`);
+  });
+}
+
+/** The lower Cholesky factor, a column at a time. */
+export function cholesky(call: Call, what: string, given: Value): Value {
+  const { g, translation, place } = call;
+  const matrix = materialise(g, given);
+  const [size] = matrix.shape;
+  const rest = (columns: Value, i: Node, j: Node): Node =>
+    g.sub(
+      matrix.at([i, j]),
+      g.sum([size], ([t]) => g.ifLess(t, j, g.mul(columns.at([t, i]), columns.at([t, j])), 0)),
+    );
+  const columns = recurring(g, matrix, ([j, i], earlier) =>
+    g.ifLess(i, j, 0, g.div(rest(earlier, i, j), g.apply('sqrt', rest(earlier, j, j)))),
   );
-  for (let block = 1; block < size; block *= 2) {
-    const known = inverse;
-    const startOf = (row: Node): Node => g.sub(row, g.apply('remainder', row, 2 * block));
-    const inA = (row: Node, place: Node): Node => inRange(g.add(startOf(row), place));
-    const right = stored(g, [size, block], ([i, j]) =>
-      g.sum([block], ([t]) => g.mul(g.detach(lower.at([i, inA(i, t)])), known.at([inA(i, t), inA(i, j)]))),
-    );
-    const corner = stored(g, [size, block], ([i, j]) =>
-      g.sum([block], ([t]) => {
-        const inD = g.add(g.add(startOf(i), block), t);
-        return g.ifLess(inD, size, g.mul(known.at([i, inRange(inD)]), right.at([inRange(inD), j])), 0);
-      }),
-    );
-    inverse = stored(g, lower.shape, ([i, j]) => {
-      // The corner's rows are one block further on than its columns, and in an odd block.
-      const [blockRow, blockColumn] = [i, j].map((index) => g.apply('quotient', index, block));
-      const distance = g.add(
-        g.square(g.toReal(g.sub(g.sub(blockRow, blockColumn), 1))),
-        g.apply('remainder', blockColumn, 2),
-      );
-      return g.ifLess(distance, 1, g.neg(corner.at([i, g.apply('remainder', j, block)])), known.at([i, j]));
-    });
-  }
-  return inverse;
+  requireSymmetric(call, what, matrix);
+  g.nest([size], ([j]) => translation.requireLess(0, rest(columns, j, j), place, `${what} must be positive definite.`));
+  return markStored({ ...columns, at: ([i, j]) => columns.at([j, i]) });
+}
+
+/** A × Aᵀ */
+export function timesOwnTranspose(g: Graph, given: Value): Value {
+  const { shape, at } = materialise(g, given);
+  return stored(g, [shape[0], shape[0]], ([i, j]) => g.sum([shape[1]], ([t]) => g.mul(at([i, t]), at([j, t]))));
 }

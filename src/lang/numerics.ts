@@ -1,7 +1,9 @@
 // Functions made of simpler operations, in forms whose values and derivatives stay accurate in both tails.
 
-import type { Graph } from '../ir/graph.ts';
-import type { Node } from '../ir/node.ts';
+import type { Graph, Operand } from '../ir/graph.ts';
+import { type Node, Source } from '../ir/node.ts';
+import { HALF_LOG_TWO_PI } from '../math/special.ts';
+import { choose, isEqual, isLess } from './logic.ts';
 
 export function absolute(g: Graph, x: Node): Node {
   return g.ifLess(x, 0, g.neg(x), x);
@@ -16,10 +18,106 @@ export function softplus(g: Graph, x: Node): Node {
   return g.add(g.ifLess(x, 0, 0, x), g.apply('log1p', expOfMinusAbsolute(g, x)));
 }
 
+const logOdds = new WeakMap<Node, Node>();
+
 /** 1 / (1 + exp(-x)) */
 export function sigmoid(g: Graph, x: Node): Node {
   const small = expOfMinusAbsolute(g, x);
-  return g.div(g.ifLess(x, 0, small, 1), g.add(1, small));
+  const probability = g.div(g.ifLess(x, 0, small, 1), g.add(1, small));
+  logOdds.set(probability, x);
+  return probability;
+}
+
+/** What a probability is the sigmoid of, if it is one. Its logs then keep their digits where it rounds to 0 or 1. */
+export function logOddsOf(probability: Node): Node | undefined {
+  return logOdds.get(probability);
+}
+
+export function logOf(g: Graph, x: Node): Node {
+  const odds = logOdds.get(x);
+  return odds ? g.neg(softplus(g, g.neg(odds))) : g.log(x);
+}
+
+/** log(1 - x) */
+export function log1m(g: Graph, x: Node): Node {
+  const odds = logOdds.get(x);
+  return odds ? g.neg(softplus(g, odds)) : g.apply('log1p', g.neg(x));
+}
+
+/** c log x, or with `ofRest` c log(1 - x). Where c is data, a 0 of it gives 0 whatever x is. */
+export function timesLog(g: Graph, c: Node, x: Node, ofRest = false): Node {
+  const isData = (c.sources & ~Source.example) === 0 && !logOdds.has(x);
+  const safe = isData
+    ? choose(
+        g,
+        isEqual(g, c, 0),
+        () => g.real(0.5),
+        () => x,
+      )
+    : x;
+  return g.mul(c, ofRest ? log1m(g, safe) : logOf(g, safe));
+}
+
+export function larger(g: Graph, a: Node, b: Node): Node {
+  return choose(
+    g,
+    isLess(g, a, b),
+    () => b,
+    () => a,
+  );
+}
+
+export function smaller(g: Graph, a: Node, b: Node): Node {
+  return choose(
+    g,
+    isLess(g, b, a),
+    () => b,
+    () => a,
+  );
+}
+
+/** log(1 - exp(x)). Each form gets only arguments that are safe for it, or its derivative would spoil the other's. */
+export function log1mExp(g: Graph, x: Node): Node {
+  const [far, near] = [g.ifLess(x, -Math.LN2, x, -1), g.ifLess(x, -Math.LN2, -1, x)];
+  return g.ifLess(x, -Math.LN2, g.apply('log1p', g.neg(g.exp(far))), g.log(g.neg(g.apply('expm1', near))));
+}
+
+/** log(exp(a) - exp(b)) */
+export function logDiffExp(g: Graph, a: Node, b: Node): Node {
+  return g.add(a, log1mExp(g, g.sub(b, a)));
+}
+
+export function logGamma(g: Graph, x: Operand): Node {
+  return g.add(g.sub(g.mul(g.sub(x, 0.5), g.log(x)), x), g.add(g.apply('stirling', x), HALF_LOG_TWO_PI));
+}
+
+/** log Γ(a + n) - log Γ(a), without the two large terms that would cancel. */
+export function logRising(g: Graph, a: Operand, n: Operand): Node {
+  const top = g.add(a, n);
+  const leading = g.add(g.mul(g.sub(a, 0.5), g.apply('log1p', g.div(n, a))), g.mul(n, g.sub(g.log(top), 1)));
+  return g.add(leading, g.sub(g.apply('stirling', top), g.apply('stirling', a)));
+}
+
+export function logBeta(g: Graph, a: Node, b: Node): Node {
+  const small = smaller(g, a, b);
+  return g.sub(
+    logGamma(g, small),
+    logRising(
+      g,
+      choose(
+        g,
+        isLess(g, b, a),
+        () => a,
+        () => b,
+      ),
+      small,
+    ),
+  );
+}
+
+/** The log of n choose k. */
+export function logChoose(g: Graph, n: Node, k: Node): Node {
+  return g.sub(logRising(g, g.add(g.sub(n, k), 1), k), logGamma(g, g.add(k, 1)));
 }
 
 /** log(exp(a) + exp(b)) */

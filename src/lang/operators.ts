@@ -1,9 +1,20 @@
+import { lookUp } from '../errors.ts';
 import type { Graph } from '../ir/graph.ts';
-import type { Node } from '../ir/node.ts';
+import { isConstant, type Node } from '../ir/node.ts';
+import { isAtMost, isEqual, isLess, not } from './logic.ts';
 import { absolute } from './numerics.ts';
-import type { Translation } from './scope.ts';
-import { type Place, ProgramError } from './syntax.ts';
-import { arrayRank, describeType, ELEMENT_RANK, isScalar, materialise, sameShape, type Value } from './value.ts';
+import { type Place, ProgramError, unsupported } from './syntax.ts';
+import type { Translation } from './translation.ts';
+import {
+  arrayRank,
+  describeType,
+  ELEMENT_RANK,
+  isScalar,
+  materialise,
+  sameShape,
+  scalar,
+  type Value,
+} from './value.ts';
 
 /** Applies `rule` to each element, repeating scalars. Gives nothing when the other values differ in type. */
 export function elementwise(
@@ -28,7 +39,10 @@ export function elementwise(
 export function power(translation: Translation, base: Node, exponent: Node, place: Place): Node {
   const { g } = translation;
   const isWhole = exponent.integer || (exponent.kind === 'constant' && Number.isInteger(exponent.value));
-  if (!isWhole) translation.requireAtMost(0, base, place, 'a negative number has no fractional power.');
+  if (!isWhole) {
+    const isFractional = isLess(g, g.apply('floor', exponent), exponent);
+    translation.forbid(g.mul(isLess(g, base, 0), isFractional), place, 'a negative number has no fractional power.');
+  }
   return g.apply('power', base, exponent);
 }
 
@@ -41,7 +55,7 @@ export function transpose(value: Value, place: Place): Value {
   return { ...value, element: value.element === 'vector' ? 'row_vector' : 'vector' };
 }
 
-function matrixProduct(g: Graph, left: Value, right: Value): Value | undefined {
+export function matrixProduct(g: Graph, left: Value, right: Value): Value | undefined {
   if (left.element === 'vector') {
     if (right.element !== 'row_vector') return undefined;
     const [column, row] = [materialise(g, left), materialise(g, right)];
@@ -70,6 +84,15 @@ function matrixProduct(g: Graph, left: Value, right: Value): Value | undefined {
   };
 }
 
+const COMPARISONS: Readonly<Record<string, (g: Graph, a: Node, b: Node) => Node>> = {
+  '<': isLess,
+  '<=': isAtMost,
+  '>': (g, a, b) => isLess(g, b, a),
+  '>=': (g, a, b) => isAtMost(g, b, a),
+  '==': isEqual,
+  '!=': (g, a, b) => not(g, isEqual(g, a, b)),
+};
+
 function combine(
   translation: Translation,
   operator: string,
@@ -79,6 +102,10 @@ function combine(
 ): Value | undefined {
   const { g } = translation;
   const both = [left, right];
+  const comparison = lookUp(COMPARISONS, operator);
+  if (comparison)
+    return both.every(isScalar) ? scalar(g.toInteger(comparison(g, left.at([]), right.at([])))) : undefined;
+  if (operator === '\\') throw unsupported(place, 'the operator "\\"');
   if (operator === '.^' || (operator === '^' && both.every(isScalar))) {
     return elementwise(both, (a, b) => power(translation, a, b, place));
   }
@@ -86,7 +113,8 @@ function combine(
   if (both.every((value) => value.element === 'int') && ['/', '%/%', '%'].includes(operator)) {
     const divide = (a: Node, b: Node): Node => {
       translation.requireLess(0, absolute(g, b), place, 'an int is divided by zero.');
-      return g.apply(operator === '%' ? 'remainder' : 'quotient', a, b);
+      // A branch that is not taken may still divide by zero, which must not fold to a constant that is no int.
+      return g.apply(operator === '%' ? 'remainder' : 'quotient', a, isConstant(b, 0) ? 1 : b);
     };
     return elementwise(both, divide, true);
   }
@@ -113,35 +141,4 @@ export function applyBinary(
     place,
     `cannot apply "${operator}" to ${describeType(left)} and ${describeType(right)}.${hint}`,
   );
-}
-
-/** Stan's indexing: an int drops its dimension, and an array of ints picks along it. */
-export function applyIndices(translation: Translation, value: Value, indices: readonly Value[], place: Place): Value {
-  const { g } = translation;
-  if (indices.length === 0 || indices.length > value.shape.length) {
-    throw new ProgramError(place, `${describeType(value)} cannot take ${indices.length} indices.`);
-  }
-  const stray = indices.find((index) => index.element !== 'int' || index.shape.length > 1);
-  if (stray) throw new ProgramError(place, `an index must be an int or an array of ints, not ${describeType(stray)}.`);
-  const isKept = value.shape.map((_, axis) => axis >= indices.length || !isScalar(indices[axis]));
-  const [keepsRows, keepsColumns] = isKept.slice(arrayRank(value));
-  let { element } = value;
-  if (element === 'matrix' && keepsRows !== keepsColumns) element = keepsRows ? 'vector' : 'row_vector';
-  else if (ELEMENT_RANK[element] > 0 && !keepsRows) element = 'real';
-
-  const at = (kept: readonly Node[]): Node => {
-    const rest = [...kept];
-    const places = value.shape.map((extent, axis) => {
-      const position = isKept[axis] ? rest.splice(0, 1) : [];
-      if (axis >= indices.length) return position[0];
-      const index = indices[axis].at(position);
-      const problem = `an index is outside the range 1 to ${extent}.`;
-      translation.requireAtMost(1, index, place, problem);
-      translation.requireAtMost(index, extent, place, problem);
-      return g.sub(index, 1);
-    });
-    return value.at(places);
-  };
-  const shape = value.shape.flatMap((extent, axis) => (indices[axis] ? indices[axis].shape : [extent]));
-  return { element, shape, at };
 }

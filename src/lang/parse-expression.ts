@@ -5,40 +5,71 @@ import type { TokenReader } from './tokens.ts';
 
 // Higher binds tighter, in the order of the Stan reference manual's operator table.
 const PRECEDENCE: Readonly<Record<string, number>> = {
-  '+': 1,
-  '-': 1,
-  '*': 2,
-  '/': 2,
-  '%': 2,
-  '.*': 2,
-  './': 2,
-  '%/%': 3,
-  '^': 5,
-  '.^': 5,
+  '||': 1,
+  '&&': 2,
+  '==': 3,
+  '!=': 3,
+  '<': 4,
+  '<=': 4,
+  '>': 4,
+  '>=': 4,
+  '+': 5,
+  '-': 5,
+  '*': 6,
+  '/': 6,
+  '%': 6,
+  '.*': 6,
+  './': 6,
+  '%/%': 7,
+  '\\': 7,
+  '^': 9,
+  '.^': 9,
 };
-const PREFIX_PRECEDENCE = 4;
+const PREFIX_PRECEDENCE = 8;
 const INT_MAX = 2 ** 31 - 1;
 
-const REFUSED_OPERATORS = new Set(['<', '<=', '>', '>=', '==', '!=', '&&', '||', '?', '\\']);
+export function parseExpression(reader: TokenReader): Expression {
+  const condition = parseBinary(reader, 1);
+  const { place } = reader.peek();
+  if (!reader.accept('?')) return condition;
+  const yes = reader.nested(() => parseExpression(reader));
+  reader.expect(':');
+  const no = reader.nested(() => parseExpression(reader));
+  return withDepth({ kind: 'conditional', condition, yes, no, place }, [condition, yes, no]);
+}
 
-/** Reads an expression. Inside `<lower=…>`, the closing `>` ends it. */
-export function parseExpression(reader: TokenReader, inBounds = false): Expression {
-  const expression = parseBinary(reader, 1);
-  const { text, place } = reader.peek();
-  if (REFUSED_OPERATORS.has(text) && !(inBounds && text === '>')) throw unsupported(place, `the operator "${text}"`);
-  return expression;
+/** Inside `<lower=…>` there are no comparisons, so that the closing `>` ends it. */
+export function parseBound(reader: TokenReader): Expression {
+  return parseBinary(reader, PRECEDENCE['+']);
+}
+
+/** An expression, or a range with either end left out. An empty index is the whole range. */
+function parseIndex(reader: TokenReader): Expression {
+  const { place } = reader.peek();
+  const end = (): Expression | undefined =>
+    [':', ',', ']'].includes(reader.peek().text) ? undefined : parseExpression(reader);
+  const from = end();
+  if (!reader.accept(':')) return from ?? { kind: 'slice', place };
+  const to = end();
+  return withDepth(
+    { kind: 'slice', from, to, place },
+    [from, to].filter((part) => part !== undefined),
+  );
 }
 
 /** Reads a comma-separated list, and the bracket that closes it. */
-export function parseList(reader: TokenReader, close: string): Expression[] {
+export function parseList(
+  reader: TokenReader,
+  close: string,
+  parseItem: (reader: TokenReader) => Expression = parseExpression,
+): Expression[] {
   const items: Expression[] = [];
   while (!reader.accept(close)) {
-    // A density's variate is set apart by a bar: normal_lpdf(y | mu, sigma).
-    const isSeparated = items.length === 0 || reader.accept(',') || (items.length === 1 && reader.accept('|'));
-    const { text, place } = reader.peek();
-    if (text === ':') throw unsupported(place, 'a slice');
-    if (!isSeparated) throw reader.expected(`"," or "${close}"`);
-    items.push(reader.nested(() => parseExpression(reader)));
+    // A density's variate is set apart by a bar: normal_lpdf(y | mu, sigma), or std_normal_lpdf(y |).
+    const hasBar = items.length === 1 && reader.accept('|');
+    if (hasBar && reader.accept(close)) break;
+    if (items.length > 0 && !hasBar && !reader.accept(',')) throw reader.expected(`"," or "${close}"`);
+    items.push(reader.nested(() => parseItem(reader)));
   }
   return items;
 }
@@ -71,8 +102,7 @@ function parseBinary(reader: TokenReader, weakest: number): Expression {
 
 function parsePrefix(reader: TokenReader): Expression {
   const { text: operator, place } = reader.peek();
-  if (operator === '!') throw unsupported(place, 'the operator "!"');
-  if (!reader.accept('-') && !reader.accept('+')) return parsePostfix(reader);
+  if (!['-', '+', '!'].some((prefix) => reader.accept(prefix))) return parsePostfix(reader);
   const operand = reader.nested(() => parseBinary(reader, PREFIX_PRECEDENCE));
   return withDepth({ kind: 'unary', operator, operand, place }, [operand]);
 }
@@ -84,7 +114,7 @@ function parsePostfix(reader: TokenReader): Expression {
     if (reader.accept("'")) {
       operand = withDepth({ kind: 'unary', operator: "'", operand, place }, [operand]);
     } else if (reader.accept('[')) {
-      const indices = parseList(reader, ']');
+      const indices = parseList(reader, ']', parseIndex);
       operand = withDepth({ kind: 'index', operand, indices, place }, [operand, ...indices]);
     } else {
       return operand;
@@ -109,10 +139,13 @@ function parsePrimary(reader: TokenReader): Expression {
     const args = parseList(reader, ')');
     return withDepth({ kind: 'call', name: text, args, place }, args);
   }
-  if (text === '[') throw unsupported(place, 'a vector or matrix literal');
-  if (text === '{') throw unsupported(place, 'an array literal');
+  if (reader.accept('[') || reader.accept('{')) {
+    const items = parseList(reader, text === '[' ? ']' : '}');
+    return withDepth({ kind: 'list', isArray: text === '{', items, place }, items);
+  }
   if (!reader.accept('(')) throw reader.expected('an expression');
   const inner = reader.nested(() => parseExpression(reader));
+  if (reader.peek().text === ',') throw unsupported(place, 'a tuple');
   reader.expect(')');
   return inner;
 }

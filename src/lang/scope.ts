@@ -1,52 +1,9 @@
 import { suggest } from '../errors.ts';
-import type { Graph, Operand } from '../ir/graph.ts';
-import type { Node } from '../ir/node.ts';
+import type { Graph } from '../ir/graph.ts';
+import { type Node, Source } from '../ir/node.ts';
 import { type Place, ProgramError } from './syntax.ts';
-import type { Type, Value } from './value.ts';
-
-/** Something that must hold for a program to have a value. `failures` counts the places where it does not. */
-export interface Check {
-  readonly failures: Node;
-  readonly place: Place;
-  readonly problem: string;
-}
-
-/** The state that the whole translation of one program shares. */
-export class Translation {
-  readonly checks: Check[] = [];
-
-  /** The loop iterations that have been written out one by one. */
-  unrolled = 0;
-
-  constructor(
-    readonly g: Graph,
-    /** Answers for calls ahead of the built-in functions, if it knows them. */
-    readonly callOwn?: (name: string, args: readonly Value[], place: Place) => Value | undefined,
-  ) {}
-
-  /** Requires a < b. */
-  requireLess(a: Operand, b: Operand, place: Place, problem: string): void {
-    this.forbid(this.g.ifLess(a, b, 0, 1), place, problem);
-  }
-
-  /** Requires a ≤ b. */
-  requireAtMost(a: Operand, b: Operand, place: Place, problem: string): void {
-    this.forbid(this.g.ifLess(b, a, 1, 0), place, problem);
-  }
-
-  private forbid(failure: Node, place: Place, problem: string): void {
-    if (failure.kind !== 'constant')
-      this.checks.push({ failures: this.g.sumOver(failure.free, failure), place, problem });
-    else if (failure.value > 0) throw new ProgramError(place, problem);
-  }
-}
-
-/** Where a function or a distribution is used. */
-export interface Call {
-  readonly g: Graph;
-  readonly translation: Translation;
-  readonly place: Place;
-}
+import type { Translation } from './translation.ts';
+import { markStored, type Type, type Value } from './value.ts';
 
 export interface Variable {
   readonly type: Type;
@@ -54,6 +11,20 @@ export interface Variable {
   readonly readOnly?: string;
   readonly unset?: string;
   value?: Value;
+  /** Set while a loop puts its assignments off: whether they add, and the axes along which they can differ. */
+  readonly deferral?: { readonly adds: boolean; readonly axes: readonly number[]; readonly depth: number };
+}
+
+/**
+ * Both sides of a branch are computed, and the side that is not taken may be NaN. Zero times that is still NaN, so
+ * derivatives are cut off where they would leave the branch. The value is the same either way.
+ */
+function shielded(g: Graph, value: Value, isLive: Node): Value {
+  const at = (indices: readonly Node[]): Node => {
+    const node = value.at(indices);
+    return node.integer || (node.sources & ~Source.example) === 0 ? node : g.ifLess(0, isLive, node, g.detach(node));
+  };
+  return markStored({ ...value, at });
 }
 
 /** The variables visible at one point of a program. */
@@ -80,10 +51,16 @@ export class Scope {
     this.variables.set(name, variable);
   }
 
+  /** Stands a new variable in for an outer one, within this scope. */
+  shadow(name: string, variable: Variable): Variable {
+    this.variables.set(name, variable);
+    return variable;
+  }
+
   read(name: string, place: Place): Value {
     const { value, unset } = this.require(name, place);
     if (!value) throw new ProgramError(place, `"${name}" ${unset ?? 'is used before it is given a value'}.`);
-    return value;
+    return this.translation.isGuarded ? shielded(this.g, value, this.translation.isLive) : value;
   }
 
   assignable(name: string, place: Place): Variable {
@@ -103,7 +80,7 @@ export class Scope {
     return variable;
   }
 
-  private find(name: string): Variable | undefined {
+  find(name: string): Variable | undefined {
     return this.variables.get(name) ?? this.parent?.find(name);
   }
 

@@ -1,12 +1,16 @@
 import type { Node } from '../ir/node.ts';
-import { formatCount, LIMITS } from '../limits.ts';
-import { product, range } from '../math/arrays.ts';
+import { assign, assignWhole } from './assignments.ts';
+import { declaredBounds, declaredType, requireBounds } from './declarations.ts';
 import { Distribution } from './distribution.ts';
-import { translate } from './expressions.ts';
-import { sizeFrom } from './functions.ts';
-import type { Scope } from './scope.ts';
-import { type Declaration, type Loop, type Place, ProgramError, type Statement, type Tilde } from './syntax.ts';
-import { describeType, isScalar, materialise, sameShape, scalar, type Type, type Value } from './value.ts';
+import { callAt, translate, translateCondition } from './expressions.ts';
+import { choose, not } from './logic.ts';
+import { assignedIn } from './loops/footprint.ts';
+import { type Body, translateLoop } from './loops/loop.ts';
+import type { Scope, Variable } from './scope.ts';
+import { type Branch, type Loop, ProgramError, type Statement, type Tilde, unsupported } from './syntax.ts';
+import { layered } from './updates.ts';
+import { unsetValue, type Value } from './value.ts';
+import { contains } from './walk.ts';
 
 /** What the statements that add to a density mean in the block being translated. */
 export interface BlockRules {
@@ -14,50 +18,10 @@ export interface BlockRules {
   /** The log density that a `~` adds. A block without this rule has no `~`. */
   readonly tilde?: (statement: Tilde, scope: Scope) => Node;
   readonly allowsTarget?: boolean;
-  /** Translates a loop in its own way, or gives nothing to have it summed over. */
-  readonly loop?: (loop: Loop, scope: Scope) => Node | undefined;
-}
-
-export function declaredType({ element, sizes, name, place }: Declaration, scope: Scope): Type {
-  const shape = sizes.map((size) => sizeFrom(translate(size, scope), size.place));
-  if (shape.some((extent) => extent < 0))
-    throw new ProgramError(place, `"${name}" has a negative size: [${shape.join(', ')}].`);
-  if (product(shape.filter((extent) => extent > 0)) > LIMITS.dataValues) {
-    throw new ProgramError(place, `"${name}" has more than the limit of ${formatCount(LIMITS.dataValues)} values.`);
-  }
-  return { element, shape };
-}
-
-export interface Bounds {
-  readonly lower?: Value;
-  readonly upper?: Value;
-}
-
-/** The bounds of a declaration, each repeated to the variable's shape. */
-export function declaredBounds(declaration: Declaration, type: Type, scope: Scope): Bounds {
-  const [lower, upper] = [declaration.lower, declaration.upper].map((expression) => {
-    if (!expression) return undefined;
-    const bound = translate(expression, scope);
-    if (isScalar(bound)) return { ...bound, shape: type.shape };
-    if (sameShape(bound, type)) return bound;
-    throw new ProgramError(expression.place, `${describeType(type)} cannot have ${describeType(bound)} as a bound.`);
-  });
-  return { lower, upper };
-}
-
-/** Requires every element of a variable to lie within its declared bounds. */
-export function requireBounds(
-  { name, place }: Declaration,
-  value: Value,
-  { lower, upper }: Bounds,
-  scope: Scope,
-): void {
-  const { g, translation } = scope;
-  g.sum(value.shape, (at) => {
-    if (lower) translation.requireAtMost(lower.at(at), value.at(at), place, `"${name}" is below its lower bound.`);
-    if (upper) translation.requireAtMost(value.at(at), upper.at(at), place, `"${name}" is above its upper bound.`);
-    return g.real(0);
-  });
+  /** Set where each `~` draws its left side. It takes the loops that hold one. */
+  readonly drawingLoop?: (loop: Loop, scope: Scope, body: Body) => Node;
+  /** Set in a function. */
+  readonly onReturn?: (value: Value | undefined, scope: Scope, statement: Statement) => void;
 }
 
 export function distributionOf({ distribution, args, place }: Tilde, scope: Scope): Distribution {
@@ -67,42 +31,81 @@ export function distributionOf({ distribution, args, place }: Tilde, scope: Scop
 
 /** A `~` as Stan means it. */
 export function logDensityOf(statement: Tilde, scope: Scope): Node {
-  return distributionOf(statement, scope).logDensity(translate(statement.variate, scope));
+  const { distribution: name, place, truncation } = statement;
+  const [variate, ...args] = [statement.variate, ...statement.args].map((part) => translate(part, scope));
+  const own = scope.translation.callOwn?.(`${name}_lpdf`, [variate, ...args], callAt(scope, place));
+  if (own && truncation) throw unsupported(place, 'truncating a distribution of your own');
+  if (own) return own.at([]);
+  const distribution = new Distribution(scope.translation, name, args, place);
+  if (!truncation) return distribution.logDensity(variate);
+  const [lower, upper] = [truncation.lower, truncation.upper].map((end) => end && translate(end, scope));
+  return scope.g.sub(distribution.logDensity(variate), distribution.logMassBetween(variate, lower, upper));
 }
+
+export const MODEL_RULES: BlockRules = { name: 'model', tilde: logDensityOf, allowsTarget: true };
 
 /** Translates a block's statements into `scope`, and returns the log density that they add. */
 export function translateBlock(body: readonly Statement[], scope: Scope, rules: BlockRules): Node {
   const density = scope.g.total(body.map((statement) => translateStatement(statement, scope, rules)));
   for (const statement of body) {
-    if (statement.kind !== 'declaration' || !(statement.lower || statement.upper)) continue;
+    if (statement.kind !== 'declaration' || !(statement.lower || statement.upper || statement.structure)) continue;
     const value = scope.read(statement.name, statement.place);
     requireBounds(statement, value, declaredBounds(statement, value, scope), scope);
   }
   return density;
 }
 
-function assign(name: string, value: Value, place: Place, scope: Scope): void {
-  const { g } = scope;
-  const variable = scope.assignable(name, place);
-  const { type } = variable;
-  const promotes = type.element === 'real' && value.element === 'int';
-  if (!sameShape(type, value) || !(type.element === value.element || promotes)) {
-    throw new ProgramError(place, `"${name}" is ${describeType(type)} and cannot hold ${describeType(value)}.`);
+/** Unless the data settles the condition, both sides are translated, and each variable then takes one's value. */
+function translateBranch(branch: Branch, scope: Scope, rules: BlockRules): Node {
+  const { g, translation } = scope;
+  const truth = translateCondition(branch.condition, scope);
+  if (truth.kind === 'constant')
+    return translateStatement(truth.value > 0 ? branch.yes : branch.no, scope.child(), rules);
+  if (rules.drawingLoop && contains(branch, 'tilde'))
+    throw unsupported(branch.place, 'drawing under an "if" that shared data does not settle');
+  const names = [...assignedIn([branch], scope).keys()];
+  const outer = names.map((name) => scope.find(name) as Variable);
+  const [yes, no] = [branch.yes, branch.no].map((side, n) => {
+    const inner = scope.child();
+    const shadows = names.map((name, place) => inner.shadow(name, { ...outer[place] }));
+    const density = translation.where(n === 0 ? truth : not(g, truth), () => translateStatement(side, inner, rules));
+    return { density, values: shadows.map(({ value, type }) => value ?? unsetValue(g, type)) };
+  });
+  for (const [n, variable] of outer.entries()) {
+    const [a, b] = [yes.values[n], no.values[n]];
+    variable.value = layered(g, variable.type, [a, b], (at) =>
+      choose(
+        g,
+        truth,
+        () => a.at(at),
+        () => b.at(at),
+      ),
+    );
   }
-  variable.value = materialise(g, promotes ? { ...type, at: (indices) => g.toReal(value.at(indices)) } : value);
+  return g.ifLess(0, truth, yes.density, no.density);
 }
 
-function translateStatement(statement: Statement, scope: Scope, rules: BlockRules): Node {
-  const { g } = scope;
+export function translateStatement(statement: Statement, scope: Scope, rules: BlockRules): Node {
+  const { g, translation } = scope;
+  const earlier = translation.added?.length ?? 0;
+  translation.countStatement(statement.place);
+  const density = densityOf(statement, scope, rules) ?? g.real(0);
+  return g.total([density, ...(translation.added?.splice(earlier) ?? [])]);
+}
+
+function densityOf(statement: Statement, scope: Scope, rules: BlockRules): Node | undefined {
+  const { g, translation } = scope;
   const { place } = statement;
   switch (statement.kind) {
-    case 'declaration':
-      scope.declare(statement.name, place, { type: declaredType(statement, scope) });
-      if (statement.initial) assign(statement.name, translate(statement.initial, scope), place, scope);
-      return g.real(0);
+    case 'declaration': {
+      const type = declaredType(statement, scope);
+      scope.declare(statement.name, place, { type, value: type.shape.includes(0) ? unsetValue(g, type) : undefined });
+      if (statement.initial) assignWhole(statement.name, translate(statement.initial, scope), place, scope);
+      return undefined;
+    }
     case 'assignment':
-      assign(statement.name, translate(statement.value, scope), place, scope);
-      return g.real(0);
+      assign(statement, scope);
+      return undefined;
     case 'tilde':
       if (!rules.tilde) throw new ProgramError(place, `"~" is not allowed in the ${rules.name} block.`);
       return rules.tilde(statement, scope);
@@ -113,42 +116,23 @@ function translateStatement(statement: Statement, scope: Scope, rules: BlockRule
     }
     case 'block':
       return translateBlock(statement.body, scope.child(), rules);
-    case 'for':
-      return rules.loop?.(statement, scope) ?? sumLoop(statement, scope, rules);
+    case 'if':
+      return translateBranch(statement, scope, rules);
+    case 'for': {
+      const body: Body = (inner) => translateStatement(statement.body, inner, rules);
+      return ((contains(statement, 'tilde') && rules.drawingLoop) || translateLoop)(statement, scope, body);
+    }
+    case 'call':
+      translate(statement.value, scope);
+      return undefined;
+    case 'return':
+      if (!rules.onReturn) throw new ProgramError(place, '"return" is allowed only in a function.');
+      rules.onReturn(statement.value && translate(statement.value, scope), scope, statement);
+      return undefined;
+    case 'reject':
+      translation.forbid(g.real(1), place, `the program rejects: "${statement.message.slice(0, 200)}"`);
+      return undefined;
+    case 'unsupported':
+      throw unsupported(place, statement.construct);
   }
-}
-
-export function loopRange(loop: Loop, scope: Scope): { from: number; count: number } {
-  const [from, to] = [loop.from, loop.to].map((bound) => sizeFrom(translate(bound, scope), bound.place));
-  return { from, count: Math.max(0, to - from + 1) };
-}
-
-/** Translates a loop's body for one value of its variable, in a scope of its own. */
-export function translateIteration({ name, place, body }: Loop, index: Node, scope: Scope, rules: BlockRules): Node {
-  const value = scalar(index);
-  scope.declare(name, place, { type: value, value, readOnly: 'it is a loop variable' });
-  return translateStatement(body, scope, rules);
-}
-
-function sumLoop(loop: Loop, scope: Scope, rules: BlockRules): Node {
-  const { from, count } = loopRange(loop, scope);
-  const barrier = 'a loop that changes a variable from outside it is not supported';
-  return scope.g.sum([count], ([index]) =>
-    translateIteration(loop, scope.g.add(index, from), scope.child(barrier), rules),
-  );
-}
-
-/** Writes a loop out, as it must be when an iteration makes what the next one reads. */
-export function unrollLoop(loop: Loop, scope: Scope, rules: BlockRules): Node {
-  const { g, translation } = scope;
-  const { from, count } = loopRange(loop, scope);
-  translation.unrolled += count;
-  if (translation.unrolled > LIMITS.unrolledIterations) {
-    const limit = formatCount(LIMITS.unrolledIterations);
-    throw new ProgramError(
-      loop.place,
-      `loops that draw one step from another are written out, and these pass the limit of ${limit} iterations.`,
-    );
-  }
-  return g.total(range(count).map((n) => translateIteration(loop, g.int(from + n), scope.child(), rules)));
 }

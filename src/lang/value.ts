@@ -1,5 +1,6 @@
 import type { Graph } from '../ir/graph.ts';
 import type { Node } from '../ir/node.ts';
+import { range } from '../math/arrays.ts';
 import type { ElementType } from './syntax.ts';
 
 /** How many of a value's dimensions belong to its element type. Any before them are array dimensions. */
@@ -52,6 +53,36 @@ export function storedIn(g: Graph, type: Type, array: Node, start = 0): Value {
     return type.element === 'int' ? g.toInteger(element) : element;
   };
   return { element: type.element, shape: type.shape, at };
+}
+
+/** Every position of an array of this shape, row by row, as constant indices. */
+export function positionsIn(g: Graph, shape: readonly number[]): Node[][] {
+  return shape.reduce<Node[][]>(
+    (rows, extent) => rows.flatMap((row) => range(extent).map((n) => [...row, g.int(n)])),
+    [[]],
+  );
+}
+
+/** An array of these nodes. */
+export function pack(g: Graph, elements: readonly Node[]): Node {
+  const writes = elements.map((value, at) => ({ loops: [], at: g.int(at), value: g.toReal(value) }));
+  return g.table(elements.length, writes, true);
+}
+
+/** The part of an array at some leading indices. */
+export function partAt(value: Value, leading: readonly Node[]): Value {
+  const part: Value = {
+    element: value.element,
+    shape: value.shape.slice(leading.length),
+    at: (rest) => value.at([...leading, ...rest]),
+  };
+  return materialised.has(value) ? markStored(part) : part;
+}
+
+/** What Stan leaves in a variable that has not been assigned. */
+export function unsetValue(g: Graph, type: Type): Value {
+  const unset = type.element === 'int' ? g.int(-(2 ** 31)) : g.real(Number.NaN);
+  return markStored({ element: type.element, shape: type.shape, at: () => unset });
 }
 
 const materialised = new WeakSet<Value>();

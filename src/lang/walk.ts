@@ -1,28 +1,41 @@
 import type { Expression, Statement } from './syntax.ts';
 
-/** The statements, and all those inside them. */
-export function statementsIn(body: readonly Statement[]): Statement[] {
-  return body.flatMap((statement) => {
-    if (statement.kind === 'block') return [statement, ...statementsIn(statement.body)];
-    return statement.kind === 'for' ? [statement, ...statementsIn([statement.body])] : [statement];
-  });
+function present<Item>(items: readonly (Item | undefined)[]): Item[] {
+  return items.filter((item) => item !== undefined);
 }
 
-/** A statement's own expressions, without those of statements inside it. */
+export function childrenOf(statement: Statement): readonly Statement[] {
+  if (statement.kind === 'block') return statement.body;
+  if (statement.kind === 'if') return [statement.yes, statement.no];
+  return statement.kind === 'for' ? [statement.body] : [];
+}
+
+/** The statements, and all those inside them. */
+export function statementsIn(body: readonly Statement[]): Statement[] {
+  return body.flatMap((statement) => [statement, ...statementsIn(childrenOf(statement))]);
+}
+
+export function contains(statement: Statement, kind: Statement['kind']): boolean {
+  return statement.kind === kind || childrenOf(statement).some((child) => contains(child, kind));
+}
+
+/** The expressions that a statement reads, without those of statements inside it. */
 export function expressionsIn(statement: Statement): Expression[] {
   switch (statement.kind) {
-    case 'declaration':
-      return [...statement.sizes, statement.lower, statement.upper, statement.initial].filter(
-        (part) => part !== undefined,
-      );
+    case 'declaration': {
+      const { sizes, lower, upper, offset, multiplier, initial } = statement;
+      return present([...sizes, lower, upper, offset, multiplier, initial]);
+    }
     case 'tilde':
-      return [statement.variate, ...statement.args];
+      return present([statement.variate, ...statement.args, statement.truncation?.lower, statement.truncation?.upper]);
     case 'for':
       return [statement.from, statement.to];
-    case 'block':
-      return [];
+    case 'if':
+      return [statement.condition];
+    case 'assignment':
+      return [...statement.indices, statement.value];
     default:
-      return [statement.value];
+      return 'value' in statement ? present([statement.value]) : [];
   }
 }
 
@@ -38,19 +51,41 @@ export function mapExpression(expression: Expression, change: (part: Expression)
       return change({ ...expression, args: expression.args.map(map) });
     case 'index':
       return change({ ...expression, operand: map(expression.operand), indices: expression.indices.map(map) });
+    case 'conditional':
+      return change({
+        ...expression,
+        condition: map(expression.condition),
+        yes: map(expression.yes),
+        no: map(expression.no),
+      });
+    case 'slice':
+      return change({
+        ...expression,
+        from: expression.from && map(expression.from),
+        to: expression.to && map(expression.to),
+      });
+    case 'list':
+      return change({ ...expression, items: expression.items.map(map) });
     default:
       return change(expression);
   }
 }
 
+/** These expressions, and all those inside them. */
+export function partsOf(expressions: readonly Expression[]): Expression[] {
+  const parts: Expression[] = [];
+  for (const expression of expressions) mapExpression(expression, (part) => parts[parts.push(part) - 1]);
+  return parts;
+}
+
 /** The variables that these expressions read. */
 export function namesIn(expressions: readonly Expression[]): Set<string> {
-  const names = new Set<string>();
-  for (const expression of expressions) {
-    mapExpression(expression, (part) => {
-      if (part.kind === 'name') names.add(part.name);
-      return part;
-    });
-  }
-  return names;
+  return new Set(partsOf(expressions).flatMap((part) => (part.kind === 'name' ? [part.name] : [])));
+}
+
+/** Whether two expressions are written alike, wherever they stand. */
+export function areAlike(a: Expression, b: Expression): boolean {
+  const spelling = (expression: Expression): string =>
+    JSON.stringify(expression, (key, value) => (key === 'place' ? undefined : value));
+  return spelling(a) === spelling(b);
 }

@@ -1,18 +1,13 @@
 // Runs a block forward, so that each `~` gives its left side a value: the guide block, and the model block for sleep.
 
 import { isConstant, type Node } from '../ir/node.ts';
+import { declaredBounds } from '../lang/declarations.ts';
 import type { Distribution } from '../lang/distribution.ts';
 import { translate } from '../lang/expressions.ts';
+import { enterLoop, loopRange, unrollLoop } from '../lang/loops/loop.ts';
 import type { Scope } from '../lang/scope.ts';
-import {
-  type BlockRules,
-  declaredBounds,
-  distributionOf,
-  loopRange,
-  translateIteration,
-  unrollLoop,
-} from '../lang/statements.ts';
-import { type Expression, type Loop, ProgramError, type Statement, type Tilde } from '../lang/syntax.ts';
+import { type BlockRules, distributionOf, translateStatement } from '../lang/statements.ts';
+import { type Expression, type Loop, ProgramError, type Statement, type Tilde, unsupported } from '../lang/syntax.ts';
 import { markStored, type Type, type Value } from '../lang/value.ts';
 import { expressionsIn, namesIn, statementsIn } from '../lang/walk.ts';
 import { type Declared, type Drawable, knownValues } from './drawable.ts';
@@ -52,6 +47,8 @@ export function requireSameSupport(
   statement: Tilde,
   scope: Scope,
 ): void {
+  if (declaration.structure)
+    throw unsupported(statement.place, `drawing "${declaration.name}", a ${declaration.structure},`);
   const lowest = support.above ?? support.atLeast;
   const { lower, upper } = declaredBounds(declaration, type, scope);
   const matches = (bound: Value | undefined, wanted: number | undefined): boolean =>
@@ -77,19 +74,25 @@ function partType(type: Type, leading: number): Type {
   return leading === 0 ? type : { element: shape.length === 0 ? 'real' : 'vector', shape };
 }
 
+function drawnFrom(statement: Tilde, scope: Scope): Distribution {
+  if (statement.truncation) throw unsupported(statement.place, 'drawing from a truncated distribution');
+  return distributionOf(statement, scope);
+}
+
 function drawPart(drawer: Drawer, statement: Tilde, scope: Scope): void {
   const drawable = drawer.variableOf(statement);
   const { type } = drawable.declared;
   const leading = variateOf(statement.variate).indices.map((expression, axis) => {
     const index = translate(expression, scope);
-    const [value] = index.element === 'int' && index.shape.length === 0 ? knownValues([index.at([])]) : [];
+    const [value] =
+      index.element === 'int' && index.shape.length === 0 ? knownValues([scope.translation.settled(index.at([]))]) : [];
     if (value >= 1 && value <= type.shape[axis]) return value - 1;
     throw new ProgramError(
       expression.place,
       'the index of a drawn element must be a known int within the declared size.',
     );
   });
-  const distribution = distributionOf(statement, scope);
+  const distribution = drawnFrom(statement, scope);
   const noise = drawer.noiseFor(statement, partType(type, leading.length));
   drawable.set(leading, drawer.draw(statement, distribution, noise, scope), statement.place);
   drawer.afterDraw?.(drawable);
@@ -102,7 +105,7 @@ function rowwiseTilde(drawer: Drawer, loop: Loop, scope: Scope): Tilde | undefin
   const { name, indices } = variateOf(tilde.variate);
   if (indices.length !== 1 || indices[0].kind !== 'name' || indices[0].name !== loop.name) return undefined;
   const { from, count } = loopRange(loop, scope);
-  const coversAll = from === 1 && count === drawer.variableOf(tilde).declared.type.shape[0];
+  const coversAll = isConstant(from, 1) && isConstant(count, drawer.variableOf(tilde).declared.type.shape[0]);
   return coversAll && !namesReadBy([loop.body]).has(name as string) ? tilde : undefined;
 }
 
@@ -115,10 +118,10 @@ function drawRows(drawer: Drawer, loop: Loop, statement: Tilde, scope: Scope): v
     const rowNoise = markStored({ ...partType(type, 1), at: (inner) => noise.at([row, ...inner]) });
     let drawn = rowNoise;
     const tilde = (_: Tilde, inner: Scope): Node => {
-      drawn = drawer.draw(statement, distributionOf(statement, inner), rowNoise, inner);
+      drawn = drawer.draw(statement, drawnFrom(statement, inner), rowNoise, inner);
       return scope.g.real(0);
     };
-    translateIteration(loop, scope.g.add(row, 1), scope.child(), { name: drawer.block, tilde });
+    translateStatement(loop.body, enterLoop(loop, scope.g.add(row, 1), scope), { name: drawer.block, tilde });
     return drawn.at(rest);
   };
   drawable.set([], { ...noise, at }, statement.place);
@@ -126,18 +129,17 @@ function drawRows(drawer: Drawer, loop: Loop, statement: Tilde, scope: Scope): v
 }
 
 export function drawingRules(drawer: Drawer): BlockRules {
-  const rules: BlockRules = {
+  return {
     name: drawer.block,
     tilde: (statement, scope) => {
       drawPart(drawer, statement, scope);
       return scope.g.real(0);
     },
-    loop: (loop, scope) => {
+    drawingLoop: (loop, scope, body) => {
       const tilde = rowwiseTilde(drawer, loop, scope);
-      if (!tilde) return unrollLoop(loop, scope, rules);
+      if (!tilde) return unrollLoop(loop, scope, body);
       drawRows(drawer, loop, tilde, scope);
       return scope.g.real(0);
     },
   };
-  return rules;
 }

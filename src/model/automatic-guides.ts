@@ -2,11 +2,10 @@
 
 import type { Node } from '../ir/node.ts';
 import { Distribution } from '../lang/distribution.ts';
-import type { Translation } from '../lang/scope.ts';
 import type { Place } from '../lang/syntax.ts';
-import { materialise, scalar, storedIn, type Type, type Value } from '../lang/value.ts';
+import type { Translation } from '../lang/translation.ts';
+import { materialise, pack, positionsIn, scalar, storedIn, type Type, type Value } from '../lang/value.ts';
 import { product, sum } from '../math/arrays.ts';
-import { pack, positionsIn } from './drawable.ts';
 import type { GuideFamily } from './model.ts';
 import type { NoiseSource } from './noise.ts';
 

@@ -2,10 +2,11 @@ import { Graph } from '../ir/graph.ts';
 import { isNoisy, type Node, postOrder } from '../ir/node.ts';
 import { parseProgram } from '../lang/parse.ts';
 import type { Scope } from '../lang/scope.ts';
-import { declaredBounds, logDensityOf, translateBlock } from '../lang/statements.ts';
+import { MODEL_RULES, translateBlock } from '../lang/statements.ts';
 import type { Program } from '../lang/syntax.ts';
-import { materialise, type Value } from '../lang/value.ts';
-import { type Constrained, constrain } from './constraints.ts';
+import { refuseUnsupported } from '../lang/unsupported.ts';
+import type { Value } from '../lang/value.ts';
+import { constrain } from './constraints.ts';
 import { type Declared, Drawable } from './drawable.ts';
 import type { Model, ModelSource } from './model.ts';
 import { NoiseSource } from './noise.ts';
@@ -21,6 +22,7 @@ const MOST_UNROLLED_OPERATIONS = 1_000;
 /** Translates a program, with its data, into the log weight of one sample. */
 export function compileModel(given: ModelSource): Model {
   const parsed = parseProgram(given.source);
+  refuseUnsupported(parsed);
   const program = given.guide === 'points' ? { ...parsed, guide: undefined } : parsed;
   for (let attempt = 0; ; attempt++) {
     const model = translateProgram(program, given, new Graph(UNROLL_EXTENTS[attempt]));
@@ -38,9 +40,11 @@ function translateProgram(program: Program, given: ModelSource, g: Graph): Model
 
   const scope = outline.scopeWith(dataScope, 'theta');
   const jacobians = latents.map((latent, n) => declareLatent(latent, guide.values[n], !program.guide, scope));
-  translateBlock(program['transformed parameters']?.body ?? [], scope, { name: 'transformed parameters' });
-  const rules = { name: 'model', tilde: logDensityOf, allowsTarget: true };
-  const logJoint = translateBlock(program.model?.body ?? [], scope.child('it is a transformed parameter'), rules);
+  dataScope.translation.added = [];
+  const transformed = translateBlock(program['transformed parameters']?.body ?? [], scope, {
+    name: 'transformed parameters',
+  });
+  const logJoint = translateBlock(program.model?.body ?? [], scope.child('it is a transformed parameter'), MODEL_RULES);
   const reported = [...(program.parameters?.body ?? []), ...(program['transformed parameters']?.body ?? [])].filter(
     (statement) => statement.kind === 'declaration',
   );
@@ -48,10 +52,11 @@ function translateProgram(program: Program, given: ModelSource, g: Graph): Model
     g,
     wake: {
       noise,
-      logWeight: g.sub(g.total([logJoint, ...jacobians]), guide.logDensity),
+      logWeight: g.sub(g.total([transformed, logJoint, ...jacobians]), guide.logDensity),
       checks: dataScope.translation.checks,
     },
     sleep: () => compileSleep(outline),
+    latentCount: outline.latentCount,
     discreteLatent: latents.find(({ type }) => type.element === 'int')?.declaration.name,
     parameters: inputs.measured,
     held: inputs.held,
@@ -83,17 +88,11 @@ function drawFromGuide(
 }
 
 /** Gives the model a latent on its constrained scale, and returns the log Jacobian of getting it there. */
-function declareLatent({ declaration, type }: Declared, drawn: Value, isUnconstrained: boolean, scope: Scope): Node {
-  const { g, translation } = scope;
-  const { name, place } = declaration;
-  const { lower, upper } = isUnconstrained ? declaredBounds(declaration, type, scope) : {};
-  const constrained = (at: readonly Node[]): Constrained => {
-    const [from, to] = [lower?.at(at), upper?.at(at)];
-    if (from && to)
-      translation.requireLess(from, to, place, `the lower bound of "${name}" must be below its upper bound.`);
-    return constrain(g, drawn.at(at), from, to);
-  };
-  const value = lower || upper ? materialise(g, { ...type, at: (at) => constrained(at).value }) : drawn;
-  scope.declare(name, place, { type, value, readOnly: 'it is a latent' });
-  return g.sum(type.shape, (at) => constrained(at).logJacobian);
+function declareLatent(latent: Declared, drawn: Value, isUnconstrained: boolean, scope: Scope): Node {
+  const { declaration, type } = latent;
+  const { value, logJacobian } = isUnconstrained
+    ? constrain(latent, drawn, scope)
+    : { value: drawn, logJacobian: scope.g.real(0) };
+  scope.declare(declaration.name, declaration.place, { type, value, readOnly: 'it is a latent' });
+  return logJacobian;
 }

@@ -2,26 +2,12 @@ import type { Graph } from '../ir/graph.ts';
 import type { Node } from '../ir/node.ts';
 import type { Variable } from '../lang/scope.ts';
 import { type Declaration, type Place, ProgramError } from '../lang/syntax.ts';
-import { markStored, materialise, storedIn, type Type, type Value } from '../lang/value.ts';
+import { markStored, materialise, pack, positionsIn, storedIn, type Type, type Value } from '../lang/value.ts';
 import { product, range, sum } from '../math/arrays.ts';
 
 export interface Declared {
   readonly declaration: Declaration;
   readonly type: Type;
-}
-
-/** Every position of an array of this shape, row by row, as constant indices. */
-export function positionsIn(g: Graph, shape: readonly number[]): Node[][] {
-  return shape.reduce<Node[][]>(
-    (rows, extent) => rows.flatMap((row) => range(extent).map((n) => [...row, g.int(n)])),
-    [[]],
-  );
-}
-
-/** An array of these nodes. */
-export function pack(g: Graph, elements: readonly Node[]): Node {
-  const writes = elements.map((value, at) => ({ loops: [], at: g.int(at), value: g.toReal(value) }));
-  return g.table(elements.length, writes, true);
 }
 
 /** A variable that `~` statements give its value, all at once or a part at a time. */

@@ -1,14 +1,15 @@
 import { InputError, lookUp, suggest } from '../errors.ts';
 import { type Input, Source } from '../ir/node.ts';
+import { declaredBounds, declaredType, requireBounds } from '../lang/declarations.ts';
 import type { Scope, Variable } from '../lang/scope.ts';
-import { declaredBounds, declaredType, requireBounds } from '../lang/statements.ts';
 import { type Declaration, type Place, ProgramError } from '../lang/syntax.ts';
+import type { Binding } from '../lang/translation.ts';
 import { isScalar, markStored, scalar, storedIn, type Type, type Value } from '../lang/value.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { type Nested, product, reshape } from '../math/arrays.ts';
 import { Random, Stream } from '../math/random.ts';
 import { readNumbers } from './data.ts';
-import type { Binding, ModelSource, Parameter, Side, Variables } from './model.ts';
+import type { ModelSource, Parameter, Side, Variables } from './model.ts';
 
 function countExamples(examples: Variables): number {
   const counts = Object.entries(examples).map(([name, entries]) => {
@@ -26,7 +27,7 @@ function refuseUnknown(field: string, given: readonly string[], known: readonly 
 
 /** Matches a program's data and learnable parameters with the numbers that the user gave for them. */
 export class Inputs {
-  readonly bindings: Binding[] = [];
+  readonly bindings: Binding[];
   readonly measured: Parameter[] = [];
   readonly held: Record<string, Nested> = {};
   readonly exampleCount: number;
@@ -38,6 +39,7 @@ export class Inputs {
     private readonly given: ModelSource,
     private readonly scope: Scope,
   ) {
+    this.bindings = scope.translation.bindings;
     this.exampleCount = countExamples(given.examples ?? {});
   }
 

@@ -1,6 +1,6 @@
 import type { Graph } from '../ir/graph.ts';
 import type { Input, Node } from '../ir/node.ts';
-import type { Check } from '../lang/scope.ts';
+import type { Binding, Check } from '../lang/translation.ts';
 import type { Value } from '../lang/value.ts';
 import type { Nested } from '../math/arrays.ts';
 import type { NoiseSource } from './noise.ts';
@@ -31,12 +31,6 @@ export interface ModelSource {
 export const GUIDE_FAMILIES = ['mean-field', 'full-rank'] as const;
 export type GuideFamily = (typeof GUIDE_FAMILIES)[number];
 
-/** Numbers for an input. One that differs between examples holds them all, one after another. */
-export interface Binding {
-  readonly input: Input;
-  readonly values: Float64Array;
-}
-
 /** Whether a parameter belongs to the model (θ) or to the guide (φ). */
 export type Side = 'theta' | 'phi';
 
@@ -64,6 +58,8 @@ export interface Model {
   readonly wake: Draw;
   /** z and x drawn from the model. Throws the reason if the program does not allow that. */
   sleep(): Draw;
+  /** On the unconstrained scale. */
+  readonly latentCount: number;
   /** The name of one, if any latent is discrete. */
   readonly discreteLatent?: string;
   /** Those that are measured: θ, then φ. */

@@ -1,6 +1,6 @@
 import type { Graph } from '../ir/graph.ts';
 import { type Input, Source } from '../ir/node.ts';
-import type { NoiseKind } from '../lang/family.ts';
+import type { NoiseKind } from '../lang/families/family.ts';
 import { markStored, storedIn, type Type, type Value } from '../lang/value.ts';
 import { product } from '../math/arrays.ts';
 

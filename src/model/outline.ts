@@ -1,12 +1,16 @@
 import { InputError } from '../errors.ts';
 import type { Graph } from '../ir/graph.ts';
-import { Scope, Translation, type Variable } from '../lang/scope.ts';
-import { declaredType, translateBlock } from '../lang/statements.ts';
+import { declaredType } from '../lang/declarations.ts';
+import { Scope, type Variable } from '../lang/scope.ts';
+import { translateBlock } from '../lang/statements.ts';
 import { type BlockName, type Declaration, type Program, ProgramError } from '../lang/syntax.ts';
+import { Translation } from '../lang/translation.ts';
+import { callerOf } from '../lang/user-functions.ts';
 import type { Value } from '../lang/value.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { product } from '../math/arrays.ts';
 import { AUTOMATIC_GUIDES, type AutomaticGuide } from './automatic-guides.ts';
+import { freeType } from './constraints.ts';
 import type { Declared } from './drawable.ts';
 import { Inputs } from './inputs.ts';
 import type { ModelSource, Side } from './model.ts';
@@ -20,6 +24,7 @@ function declarationsIn(program: Program, block: BlockName): Declaration[] {
 
 /** A program's variables, bound to the user's numbers. Each way of drawing samples builds its scopes from this. */
 export class Outline {
+  latentCount = 0;
   readonly inputs: Inputs;
   readonly latents: readonly Declared[];
   /** The data and transformed data as given, with the checks that they need. */
@@ -31,7 +36,7 @@ export class Outline {
     readonly program: Program,
     private readonly given: ModelSource,
   ) {
-    this.dataScope = new Scope(new Translation(g));
+    this.dataScope = new Scope(new Translation(g, callerOf(program.functions)));
     this.inputs = new Inputs(given, this.dataScope);
     for (const declaration of declarationsIn(program, 'data')) this.inputs.declareData(declaration);
     this.transformData(this.dataScope);
@@ -82,7 +87,7 @@ export class Outline {
       if (clash(name)) throw new ProgramError(place, `"${name}" names a parameter of both the model and the guide.`);
       return this.inputs.learnable(name, { element: 'vector', shape: [size] }, 'phi', place);
     };
-    const types = this.latents.map(({ type }) => type);
+    const types = this.latents.map(({ declaration, type }) => freeType(declaration, type));
     return AUTOMATIC_GUIDES[this.given.guide ?? 'mean-field'](translation, types, learn, place);
   }
 
@@ -92,13 +97,13 @@ export class Outline {
 
   private bindLearnables(block: BlockName, side: Side): (Declared & { copies: readonly Value[] })[] {
     return declarationsIn(this.program, block).map((declaration) => {
-      const { name, place, element, lower, upper } = declaration;
+      const { name, place, element, lower, upper, offset, multiplier, structure } = declaration;
       if (element === 'int')
         throw new ProgramError(place, `"${name}" is learned by gradients, so it cannot be an int.`);
-      if (lower || upper) {
+      if (lower || upper || offset || multiplier || structure) {
         throw new ProgramError(
           place,
-          `bounds on "${name}" are not supported. Learn an unbounded value and transform it, as in exp(logStd).`,
+          `constraints on "${name}" are not supported. Learn an unbounded value and transform it, as in exp(logStd).`,
         );
       }
       if (this.inputs.isLearnable(name))
@@ -109,11 +114,10 @@ export class Outline {
   }
 
   private readLatents(): Declared[] {
-    let size = 0;
     const latents = declarationsIn(this.program, 'parameters').map((declaration) => {
       const type = declaredType(declaration, this.dataScope);
-      size += product(type.shape);
-      if (size > LIMITS.latents) {
+      this.latentCount += product(freeType(declaration, type).shape);
+      if (this.latentCount > LIMITS.latents) {
         throw new ProgramError(
           declaration.place,
           `the program has more than the limit of ${formatCount(LIMITS.latents)} scalar latents.`,
@@ -121,7 +125,8 @@ export class Outline {
       }
       return { declaration, type };
     });
-    if (size === 0) throw new InputError('The program has no latents: declare at least one in a parameters block.');
+    if (this.latentCount === 0)
+      throw new InputError('The program has no latents: declare at least one in a parameters block.');
     return latents;
   }
 }

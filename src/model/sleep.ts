@@ -1,12 +1,12 @@
 // Ancestral sampling: the model block is run forward, so that each `~` draws its left side, data included.
 
 import { lookUp } from '../errors.ts';
-import { FAMILIES } from '../lang/families.ts';
-import { Translation } from '../lang/scope.ts';
+import { FAMILIES } from '../lang/families/index.ts';
 import { translateBlock } from '../lang/statements.ts';
-import { ProgramError, type Statement, type Tilde } from '../lang/syntax.ts';
+import { ProgramError, type Statement, type Tilde, unsupported } from '../lang/syntax.ts';
+import { Translation } from '../lang/translation.ts';
 import type { Value } from '../lang/value.ts';
-import { statementsIn } from '../lang/walk.ts';
+import { contains, statementsIn } from '../lang/walk.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { product } from '../math/arrays.ts';
 import { type Drawer, drawingRules, namesReadBy, requireSameSupport, variateOf } from './ancestry.ts';
@@ -20,14 +20,18 @@ function tildesIn(body: readonly Statement[]): Tilde[] {
   return statementsIn(body).filter((statement) => statement.kind === 'tilde');
 }
 
-/** Leaves out the draws of variables that nothing reads, and any loop that then draws nothing. */
+/** Leaves out the draws of variables that nothing reads, and any loop that then does nothing. */
 function prune(body: readonly Statement[], isNeeded: (statement: Tilde) => boolean): Statement[] {
   return body.flatMap((statement): Statement[] => {
     if (statement.kind === 'tilde') return isNeeded(statement) ? [statement] : [];
     if (statement.kind === 'block') return [{ ...statement, body: prune(statement.body, isNeeded) }];
+    if (statement.kind === 'if') {
+      const side = (own: Statement): Statement => ({ kind: 'block', place: own.place, body: prune([own], isNeeded) });
+      return [{ ...statement, yes: side(statement.yes), no: side(statement.no) }];
+    }
     if (statement.kind !== 'for') return [statement];
     const [inner] = prune([statement.body], isNeeded);
-    return inner && tildesIn([inner]).length > 0 ? [{ ...statement, body: inner }] : [];
+    return inner && (contains(inner, 'tilde') || contains(inner, 'assignment')) ? [{ ...statement, body: inner }] : [];
   });
 }
 
@@ -50,8 +54,8 @@ function neededStatements({ program, latents }: Outline): Statement[] {
  */
 export function compileSleep(outline: Outline): Draw {
   const { program, inputs } = outline;
-  const translation = new Translation(outline.dataScope.g);
-  const { g } = translation;
+  const { g, callOwn, bindings } = outline.dataScope.translation;
+  const translation = new Translation(g, callOwn, bindings);
   const noise = new NoiseSource(g);
   const body = neededStatements(outline);
   const drawnNames = new Set(tildesIn(body).map(({ variate }) => variateOf(variate).name));
@@ -98,6 +102,8 @@ export function compileSleep(outline: Outline): Draw {
   // A latent that can be drawn is either unbounded or positive.
   const unconstrained = ({ declared, variable }: Drawable): Value => {
     const value = variable.value as Value;
+    const { offset, multiplier, place } = declared.declaration;
+    if (offset || multiplier) throw unsupported(place, 'drawing a latent with an offset or a multiplier');
     return declared.declaration.lower ? { ...value, at: (at) => g.log(value.at(at)) } : value;
   };
   const logDensity = program.guide

@@ -1,12 +1,11 @@
 import { lookUp } from '../errors.ts';
 import type { Node } from '../ir/node.ts';
 import { translate } from '../lang/expressions.ts';
-import { FAMILIES } from '../lang/families.ts';
+import { FAMILIES } from '../lang/families/index.ts';
 import type { Scope } from '../lang/scope.ts';
-import { type BlockRules, distributionOf, translateBlock, unrollLoop } from '../lang/statements.ts';
+import { type BlockRules, distributionOf, translateBlock } from '../lang/statements.ts';
 import { type Block, ProgramError, type Tilde } from '../lang/syntax.ts';
 import type { Value } from '../lang/value.ts';
-import { statementsIn } from '../lang/walk.ts';
 import { type Drawer, drawingRules, requireSameSupport, variateOf } from './ancestry.ts';
 import type { Drawable } from './drawable.ts';
 import type { NoiseSource } from './noise.ts';
@@ -38,7 +37,9 @@ export function drawWrittenGuide(
     draw: (statement, distribution, draws, inner) => {
       const isDiscrete = Boolean(distribution.support.integer);
       if (!isDiscrete && distribution.family.noise !== 'normal') {
-        const usable = Object.keys(FAMILIES).filter((name) => FAMILIES[name].noise === 'normal');
+        const usable = Object.keys(FAMILIES).filter(
+          (name) => FAMILIES[name].noise === 'normal' && !name.endsWith('_glm'),
+        );
         throw new ProgramError(
           statement.place,
           `a guide cannot draw from ${statement.distribution}. Choose from: ${usable.join(', ')}.`,
@@ -70,8 +71,6 @@ export function scoreWrittenGuide(block: Block, scope: Scope, noises?: ReadonlyM
     name: 'guide',
     tilde: (statement, inner) =>
       distributionOf(statement, inner).logDensity(translate(statement.variate, inner), noises?.get(statement)),
-    loop: (loop, inner) =>
-      statementsIn([loop.body]).some(({ kind }) => kind === 'assignment') ? unrollLoop(loop, inner, rules) : undefined,
   };
   return translateBlock(block.body, scope, rules);
 }

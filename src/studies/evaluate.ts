@@ -127,10 +127,12 @@ export async function evaluateNoise(
     (id) =>
       !chosen.some(({ label }) => label === id) && (sleepNoise || !CATALOGUE[id].sleeps) && !CATALOGUE[id].sleepShare,
   );
-  const usable = lineup.usable([...chosen, ...resolveEstimators(others)]);
+  const applicable = lineup.usable([...chosen, ...resolveEstimators(others)]);
   const { wake } = model;
 
   const K = (noise ?? classes)?.length ?? 0;
+  const unpaired = applicable.filter(({ record }) => record.sleepShare && sleepNoise?.length !== K);
+  const usable = applicable.filter((estimator) => !unpaired.includes(estimator));
   const normals = readRows(noise, K, wake.noise.counts.normal, 'noise');
   const discrete = readRows(classes, K, wake.noise.counts.uniform, 'classes');
   const rows = noiseRows(wake, K, wake.noise.order.toSorted(), (k) => [...normals(k), ...discrete(k)]);
@@ -158,7 +160,10 @@ export async function evaluateNoise(
   if (sleep)
     Object.assign(evaluation.gradients, (await evaluateOnce(model, asleep, count, { sleep }, backend)).gradients);
 
-  const unavailable = lineup.unavailable(chosen.map(({ label, record }) => [label, record]));
+  const unavailable = [
+    ...lineup.unavailable(chosen.map(({ label, record }) => [label, record])),
+    ...unpaired.map(({ label }) => ({ estimator: label, reason: `It needs "sleepNoise" with ${K} rows.` })),
+  ];
   return {
     ...evaluation,
     ...(unavailable.length > 0 && { unavailable }),

@@ -6,7 +6,8 @@ import { allCases, estimatorOf, problemOf } from './cases.ts';
 
 const cases = allCases().filter(({ kind }) => kind === 'fixed-noise');
 
-const NAMES = [...Object.keys(CATALOGUE), 'ovis-gamma0', 'ovis-gamma1'];
+// The references have no case for rws-sleep, which is tested as the mean of its two parts.
+const NAMES = [...Object.keys(CATALOGUE).filter((id) => id !== 'rws-sleep'), 'ovis-gamma0', 'ovis-gamma1'];
 
 function caseOf(reference) {
   const { options, eps, classes, sleep } = reference;
@@ -39,6 +40,18 @@ describe.each(useBackends().all)('$name', (backend) => {
         }
       }
     }
+  });
+
+  test('rws-sleep is half wake and half sleep', async () => {
+    const reference = cases.find(({ name }) => name === 'linear-gaussian-d3-k1');
+    const { gradients } = await backend.evaluate({ ...caseOf(reference), estimators: ['rws-sleep'] });
+    const [wake, sleep] = [reference.expected.gradients.rws.b, reference.sleep.expected.gradient.b];
+    expect(
+      relativeError(
+        gradients['rws-sleep'].b,
+        wake.map((value, n) => (value + sleep[n]) / 2),
+      ),
+    ).toBeLessThan(tolerance);
   });
 
   test.each(cases.filter(({ name }) => /near-one|far/.test(name)))(

@@ -46,7 +46,9 @@ describe('on the host', () => {
 
 describe.each(['one-lane', 'four-lanes'])('in WGSL with %s', (lanes) => {
   const { runShader } = useBackends();
-  const library = [lanes, 'random'].map((name) => readFileSync(`shaders/lib/${name}.wgsl`, 'utf8')).join('\n');
+  const library = [lanes, 'functions', 'random']
+    .map((name) => readFileSync(`shaders/lib/${name}.wgsl`, 'utf8'))
+    .join('\n');
   const bits = (values) => values.map((value) => `Bits(${value}u)`).join(', ');
   const results = (statements, expressions) =>
     runShader(

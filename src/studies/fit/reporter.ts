@@ -1,8 +1,8 @@
 import { compileOnHost, type HostRoutine, type Rebinding } from '../../engine/host.ts';
 import { listed, plain, plainChecks } from '../../engine/routines.ts';
 import type { Output } from '../../ir/schedule.ts';
-import type { Check } from '../../lang/scope.ts';
 import { describeAt } from '../../lang/syntax.ts';
+import type { Check } from '../../lang/translation.ts';
 import { formatCount } from '../../limits.ts';
 import { product, range } from '../../math/arrays.ts';
 import type { Model } from '../../model/model.ts';

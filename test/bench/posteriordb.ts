@@ -1,0 +1,106 @@
+// Runs the lab over a checkout of stan-dev/posteriordb whose data has been unzipped in place.
+// Arguments: its posterior_database folder, "gradients" or "fit", and optionally a pattern of names.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { dot, range } from '../../src/math/arrays.ts';
+import { openSourcePage } from '../support/gpu.ts';
+import { normals } from '../support/problems.ts';
+import { ensureChrome } from '../support/setup.ts';
+
+const [root, study, pattern = ''] = process.argv.slice(2);
+const read = (...path) => readFileSync(join(root, ...path), 'utf8');
+const posteriors = readdirSync(join(root, 'posteriors')).map((file) => JSON.parse(read('posteriors', file)));
+
+function problemOf({ model_name, data_name }) {
+  // Without its data, a model can still be refused for what it says.
+  const hasData = existsSync(join(root, 'data/data', `${data_name}.json`));
+  return {
+    model: { source: read('models/stan', `${model_name}.stan`) },
+    data: hasData ? JSON.parse(read('data/data', `${data_name}.json`)) : {},
+  };
+}
+
+/** Runs in the page. The gradient on WebGPU, and central differences of the f64 log weight along three directions. */
+async function compareGradients({ lab, device }, problem, draws) {
+  const { latents } = lab.check(problem);
+  const [mean, noise, ...directions] = draws.map((row) => row.slice(0, latents));
+  const at = (step, direction) => ({
+    ...problem,
+    values: { mean: mean.map((value, n) => 0.2 * value + step * direction[n]), logStd: mean.map(() => -3) },
+    parameters: ['mean'],
+    noise: [noise],
+    estimators: ['reparam'],
+  });
+  const { gradients } = await lab.evaluate(at(0, mean), { device });
+  const slopes = [];
+  for (const direction of directions) {
+    const [above, below] = [await lab.evaluate(at(1e-6, direction)), await lab.evaluate(at(-1e-6, direction))];
+    slopes.push((above.logW[0] - below.logW[0]) / 2e-6);
+  }
+  return { gradient: gradients.reparam.mean, slopes };
+}
+
+async function gradientsOf(browser, posterior) {
+  const draws = normals(1)(1, 5, 2_048);
+  const { gradient, slopes } = await browser.call(compareGradients, problemOf(posterior), draws);
+  const error =
+    Math.max(...slopes.map((slope, n) => Math.abs(dot(gradient, draws[n + 2]) - slope))) /
+    Math.max(1, Math.sqrt(dot(gradient, gradient)));
+  return {
+    outcome: error < 1e-3 ? 'agrees' : 'DISAGREES',
+    detail: `${gradient.length} latents, error ${error.toExponential(1)}`,
+  };
+}
+
+async function fitOf(browser, posterior) {
+  const [means, squares] = ['mean_value', 'mean_squared_value'].map((name) => {
+    const summary = JSON.parse(read('reference_posteriors/summary_statistics', name, name, `${posterior.name}.json`));
+    return Object.assign(summary[name], { names: summary.names });
+  });
+  const fit = await browser.call(
+    ({ lab, device }, problem) => lab.run({ ...problem, study: 'fit' }, { device, fallBack: true }),
+    problemOf(posterior),
+  );
+  const errors = range(means.length).map((n) => {
+    const row = fit.posterior.find(({ name }) => name === means.names[n]);
+    return row ? Math.abs(row.mean - means[n]) / Math.sqrt(squares[n] - means[n] ** 2) : 0;
+  });
+  const missing = means.names.filter((name) => !fit.posterior.some((row) => row.name === name));
+  const worst = Math.max(...errors);
+  const outcome =
+    worst < 0.25 ? `within, ${fit.quality}` : fit.quality === 'poor' ? 'misses, and warns' : 'MISSES SILENTLY';
+  return {
+    outcome,
+    detail: `worst ${worst.toFixed(3)} sd, k̂ ${fit.paretoK?.toFixed(2)}, ESS ${Math.round(fit.ess)}, ${fit.environment.backend}, ${missing.length} not reported`,
+  };
+}
+
+const chosen =
+  study === 'fit'
+    ? posteriors.filter(({ name }) =>
+        existsSync(join(root, 'reference_posteriors/summary_statistics/mean_value/mean_value', `${name}.json`)),
+      )
+    : readdirSync(join(root, 'models/stan')).map((file) => {
+        const name = file.replace('.stan', '');
+        return { ...posteriors.find(({ model_name }) => model_name === name), model_name: name, name };
+      });
+
+await ensureChrome();
+const browser = await openSourcePage();
+const counts = {};
+try {
+  for (const posterior of chosen.filter(({ name }) => new RegExp(pattern).test(name))) {
+    const started = performance.now();
+    const { outcome, detail } = await (study === 'fit' ? fitOf : gradientsOf)(browser, posterior).catch(
+      ({ name, message }) => ({
+        outcome: name === 'InputError' ? 'refused' : 'CRASHES',
+        detail: message.split('\n')[0],
+      }),
+    );
+    counts[outcome] = (counts[outcome] ?? 0) + 1;
+    console.log(`${posterior.name}: ${outcome} in ${((performance.now() - started) / 1000).toFixed(1)} s. ${detail}`);
+  }
+} finally {
+  await browser.close();
+}
+console.table(counts);
