@@ -36,3 +36,7 @@ export function messageOf(error: unknown): string {
 
 /** The input is sound, but past what a GPU can take. The CPU backend can still run it. */
 export class DeviceLimitError extends InputError {}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

@@ -1,4 +1,6 @@
 /// <reference types="@webgpu/types" preserve="true" />
+export type { TextFile } from './data/json.ts';
+export { readVariables } from './data/read.ts';
 
 export { InputError } from './errors.ts';
 export { CATALOGUE } from './estimators/catalogue.ts';

@@ -23,6 +23,8 @@ export const LIMITS = {
   shaderStatements: 8_000,
   /** Distinct operations in a compiled program, after unrolling and differentiation. */
   operations: 500_000,
+  /** Operations that one stage of compiling makes or looks up. */
+  translationSteps: 4_000_000,
   /** Operations that one sample, or the noise-free part of one example, runs with every loop counted. */
   workPerSample: 2_000_000_000,
   /** Values in the arrays that one sample works on. */
@@ -43,6 +45,8 @@ export const LIMITS = {
   /** The samples that `advise` may spend on a step. */
   budget: 4_096,
   linkBytes: 4_000_000,
+  /** Chrome opens no longer address. */
+  linkCharacters: 2_000_000,
 } as const;
 
 export function formatCount(count: number): string {

@@ -2,8 +2,10 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { literal, html as staticHtml } from 'lit/static-html.js';
 import { messageOf } from '../src/errors.ts';
 import { createLink } from '../src/experiment/link.ts';
-import type { Study } from '../src/experiment/types.ts';
+import type { AnyExperiment, Study } from '../src/experiment/types.ts';
 import { PRESETS, presetExperiment } from '../src/presets/index.ts';
+import { download } from './components/download.ts';
+import type { LabEditor } from './editor/lab-editor.ts';
 import './components/lab-controls.ts';
 import type { Edit } from './components/fields.ts';
 import { LightElement } from './components/light-element.ts';
@@ -16,6 +18,8 @@ import './views/race-view.ts';
 import './views/snr-view.ts';
 
 const COPIED_MILLISECONDS = 2_500;
+/** The address of the editor's stored draft. */
+const DRAFT = '#draft';
 
 const VIEWS = {
   snr: literal`snr-view`,
@@ -25,14 +29,18 @@ const VIEWS = {
 };
 
 class LabApp extends LightElement {
-  static override properties = { copyLabel: { state: true } };
+  static override properties = { copyLabel: { state: true }, isEditing: { state: true }, linkProblem: { state: true } };
   declare copyLabel?: string;
+  declare isEditing?: boolean;
+  declare linkProblem?: string;
   private readonly session = new Session(this);
 
   constructor() {
     super();
-    addEventListener('hashchange', () => this.session.open(location.hash));
-    this.session.open(location.hash);
+    addEventListener('hashchange', () => this.openAddress());
+    addEventListener('dragover', (event) => event.preventDefault());
+    addEventListener('drop', (event) => this.drop(event));
+    this.openAddress();
   }
 
   protected override render(): TemplateResult {
@@ -42,15 +50,18 @@ class LabApp extends LightElement {
       <header>
         <h1>Estimator Lab</h1>
         <select name="preset" aria-label="Problem" @change=${this.choosePreset}>
-          ${preset ? nothing : html`<option selected disabled>A shared model</option>`}
+          ${preset ? nothing : html`<option selected disabled>Your own model</option>`}
           ${PRESETS.map(({ id, title }) => html`<option value=${id} .selected=${id === preset?.id}>${title}</option>`)}
         </select>
         <nav aria-label="Study">${this.studyButtons()}</nav>
+        <button class="edit" aria-pressed=${Boolean(this.isEditing)} @click=${() => this.setEditing(!this.isEditing)}>Model and data</button>
         <button class="copy" @click=${this.copyLink}>${this.copyLabel ?? 'Copy link'}</button>
       </header>
       <main data-status=${status}>
         <section class="intro">
+          ${this.isEditing ? html`<lab-editor .experiment=${experiment} .resumes=${location.hash === DRAFT} @draft=${() => history.replaceState(null, '', DRAFT)} @start=${this.startDraft}></lab-editor>` : nothing}
           ${isPresetStudy ? html`<p>${preset.description}</p>` : nothing} ${progressOf(this.session)}
+          ${this.linkProblem ? html`<p class="notice warning">${this.linkProblem} <button class="save" ?disabled=${!this.session.result} @click=${this.saveResult}>Save the result</button></p>` : nothing}
         </section>
         ${this.view()}
         <aside aria-label="Experiment">
@@ -59,6 +70,36 @@ class LabApp extends LightElement {
         </aside>
       </main>
     `;
+  }
+
+  private openAddress(): void {
+    this.setEditing(location.hash === DRAFT);
+    if (location.hash !== DRAFT) this.session.open(location.hash);
+  }
+
+  private async setEditing(isEditing: boolean): Promise<void> {
+    if (isEditing) await import('./editor/lab-editor.ts');
+    this.isEditing = isEditing;
+    await this.updateComplete;
+  }
+
+  private async drop(event: DragEvent): Promise<void> {
+    const files = [...(event.dataTransfer?.files ?? [])];
+    if (files.length === 0) return;
+    event.preventDefault();
+    await this.setEditing(true);
+    const editor = this.querySelector('lab-editor') as LabEditor;
+    await editor.open();
+    await editor.addFiles(files);
+  }
+
+  private startDraft({ detail }: CustomEvent<AnyExperiment>): void {
+    this.session.start(detail);
+    this.writeLink();
+  }
+
+  private saveResult(): void {
+    download('result.json', 'application/json', JSON.stringify(this.session.result));
   }
 
   private view(): TemplateResult {
@@ -80,6 +121,7 @@ class LabApp extends LightElement {
   }
 
   private choosePreset(event: Event): void {
+    this.isEditing = false;
     this.session.choosePreset((event.target as HTMLSelectElement).value);
     this.writeLink();
   }
@@ -97,9 +139,12 @@ class LabApp extends LightElement {
     try {
       const link = await createLink({ experiment, summary, preset: preset?.id }, location.href);
       if (experiment === this.session.experiment) history.replaceState(null, '', link);
+      this.linkProblem = undefined;
       return link;
     } catch (error) {
-      this.session.report(messageOf(error));
+      this.linkProblem = messageOf(error);
+      // An older link must not stay in the address bar as if it were this experiment's.
+      if (location.hash !== DRAFT) history.replaceState(null, '', DRAFT);
       return undefined;
     }
   }

@@ -2,6 +2,8 @@ import type { ReactiveControllerHost } from 'lit';
 import { messageOf } from '../src/errors.ts';
 import type { Unavailable } from '../src/estimators/lineup.ts';
 import { openLink } from '../src/experiment/link.ts';
+import { withExperiment } from '../src/experiment/remote.ts';
+import type { Findings, Result } from '../src/experiment/result.ts';
 import { parseExperiment } from '../src/experiment/schema.ts';
 import { type AnySummary, formatOf } from '../src/experiment/summaries/index.ts';
 import type { AnyExperiment, Study } from '../src/experiment/types.ts';
@@ -63,6 +65,12 @@ export class Session {
     this.worker.addEventListener('error', () =>
       this.set({ status: 'failed', problem: 'The worker could not start. Reload the page.' }),
     );
+  }
+
+  /** The whole result, if this page made it. A link has only a summary. */
+  get result(): Result<Study> | undefined {
+    const { summary, experiment } = this;
+    return summary && 'timing' in summary ? withExperiment(summary as Findings, experiment) : undefined;
   }
 
   /** Opens the link in a fragment, or runs the first preset if it is empty. */
@@ -140,10 +148,6 @@ export class Session {
   stop(): void {
     this.send();
     if (this.status === 'running') this.set({ status: 'stopped' });
-  }
-
-  report(problem: string): void {
-    this.set({ problem });
   }
 
   private show(experiment: AnyExperiment, preset?: Preset, summary?: AnySummary): void {

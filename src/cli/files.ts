@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { access, constants, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { parseJson } from '../data/json.ts';
 import { InputError, messageOf } from '../errors.ts';
 
 const SYSTEM_ERRORS: Readonly<Record<string, string>> = {
@@ -23,25 +23,8 @@ export async function readText(path: string): Promise<string> {
   }
 }
 
-/** JSON.parse does not always say where it stopped. */
-function describeJsonFault(text: string): string | undefined {
-  const errors: ParseError[] = [];
-  parse(text, errors, { disallowComments: true });
-  if (errors.length === 0) return undefined;
-  const { offset, length, error } = errors[0];
-  const lines = text.slice(0, offset).split(/\r\n?|\n/);
-  const problem = printParseErrorCode(error).replace(/(?<=.)[A-Z]/g, ' $&');
-  const found = length > 0 ? ` at ${JSON.stringify(text.slice(offset, offset + Math.min(length, 24)))}` : '';
-  return `line ${lines.length}, column ${lines[lines.length - 1].length + 1}: ${problem.toLowerCase()}${found}`;
-}
-
 export async function readJson(path: string): Promise<unknown> {
-  const text = await readText(path);
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new InputError(`${path} is not valid UTF-8 JSON: ${describeJsonFault(text) ?? messageOf(error)}.`);
-  }
+  return parseJson({ name: path, text: await readText(path) });
 }
 
 /** Finds out before a long run, and not after it, that its result could not be saved. */

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import { InputError, located, suggest } from '../errors.ts';
+import { FILE_FIELDS, readVariables } from '../data/read.ts';
+import { InputError, isRecord, located, suggest } from '../errors.ts';
 import { checkpointsSchema } from '../experiment/checkpoint.ts';
 import { openLink, type Shared } from '../experiment/link.ts';
 import { parseEvaluationCase, parseExperiment } from '../experiment/schema.ts';
 import { formatOf } from '../experiment/summaries/index.ts';
 import type { EvaluationCase } from '../experiment/types.ts';
-import { isRecord, refuseNewerVersion, validate } from '../experiment/validate.ts';
+import { refuseNewerVersion, validate } from '../experiment/validate.ts';
 import { PRESETS, presetExperiment } from '../presets/index.ts';
 import type { CheckpointRow } from '../studies/train/tables.ts';
 import { readJson, readText } from './files.ts';
@@ -30,13 +31,12 @@ export async function inlineFiles(input: unknown, file: string): Promise<unknown
     if ('source' in rest) throw new InputError('model: give "source" or "file", not both.');
     inlined.model = { ...rest, source: await readText(beside(path)) };
   }
-  for (const field of ['data', 'examples', 'values']) {
-    const path = input[field];
-    if (typeof path !== 'string') continue;
-    if (/\.[ct]sv$/i.test(path))
-      throw new InputError(`${field}: CSV files are not supported. Give ${path} in Stan's JSON format.`);
-    inlined[field] = await readJson(beside(path));
-    if (!isRecord(inlined[field])) throw new InputError(`${field}: ${path} should hold an object of values by name.`);
+  const source = isRecord(inlined.model) && typeof inlined.model.source === 'string' ? inlined.model.source : '';
+  for (const field of FILE_FIELDS) {
+    const paths: unknown[] = [input[field]].flat();
+    if (paths.length === 0 || !paths.every((path) => typeof path === 'string')) continue;
+    const files = await Promise.all(paths.map(async (name) => ({ name, text: await readText(beside(name)) })));
+    inlined[field] = readVariables(source, files, field);
   }
   return inlined;
 }

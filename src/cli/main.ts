@@ -9,6 +9,7 @@ import { GUIDE_FAMILIES } from '../model/model.ts';
 import { PRESETS, presetExperiment } from '../presets/index.ts';
 import { ADVISED_TARGETS } from '../studies/advise/tables.ts';
 import type { Evaluation } from '../studies/evaluate.ts';
+import { checkCommand } from './check-command.ts';
 import { loadCases, loadExperiment, within } from './load.ts';
 import { programCommand, runCommand } from './run-command.ts';
 import { BACKENDS, type BackendChoice, withRunner } from './runner.ts';
@@ -72,13 +73,20 @@ function studyCommand(name: string, description: string): Command {
     .option('--seed <number>', 'the seed', wholeNumber);
 }
 
+function withProgramFiles(command: Command): Command {
+  return command
+    .option(
+      '--data <file>',
+      'its data, as JSON, CSV or TSV; repeat it for more files',
+      (file, earlier: string[] = []) => [...earlier, file],
+    )
+    .option('--values <file>', 'θ and φ to start from, or the result of a fit')
+    .addOption(new Option('--guide <family>', 'for a program without a guide block').choices(GUIDE_FAMILIES));
+}
+
 function onProgram(study: 'fit' | 'advise', description: string): Command {
-  return studyCommand(study, description)
-    .argument('<program>', 'a Stan file')
-    .option('--data <file>', 'its data')
-    .option('--values <file>', 'θ and φ to start from')
+  return withProgramFiles(studyCommand(study, description).argument('<program>', 'a Stan file'))
     .option('--freeze <names>', 'parameters to hold at their values', wordsIn)
-    .addOption(new Option('--guide <family>', 'for a program without a guide block').choices(GUIDE_FAMILIES))
     .action((file, flags) => programCommand(study, file, flags));
 }
 
@@ -105,6 +113,14 @@ onProgram('advise', 'recommend an estimator, K and M')
   .option('--estimators <ids>', 'the candidates (default: all with the target)', wordsIn)
   .option('--examples <file>', 'data with one entry for each example')
   .option('--batch-size <count>', 'the examples in a step', wholeNumber);
+
+withProgramFiles(program.command('check'))
+  .description('compile programs, and say which estimators apply')
+  .argument('<programs...>', 'Stan files')
+  .option('--examples <file>', 'data with one entry for each example')
+  .option('--json', 'print the findings as JSON')
+  .option('--wgsl', 'print the kernel that draws and weighs samples')
+  .action(checkCommand);
 
 program
   .command('evaluate')

@@ -7,6 +7,7 @@ import { scheduleWithinLimits } from '../ir/room.ts';
 import type { Output, Statement } from '../ir/schedule.ts';
 import { describeAt } from '../lang/syntax.ts';
 import type { Check } from '../lang/translation.ts';
+import { LIMITS } from '../limits.ts';
 import type { Model } from '../model/model.ts';
 
 /** Writes these values to the first places of `target`. */
@@ -48,6 +49,7 @@ export class RoutineBuilder {
     private readonly noise: Input,
     private readonly moving = 0,
   ) {
+    model.g.stepsLeft = LIMITS.translationSteps;
     this.splitter = new PolynomialSplitter(model.g, noise);
     this.hoister = new Hoister(model.g);
   }

@@ -8,6 +8,7 @@ import { sampleKernel } from '../gpu/kernels.ts';
 import { PROFILES } from '../gpu/profile.ts';
 import { parseProgram } from '../lang/parse.ts';
 import { refuseUnsupported } from '../lang/unsupported.ts';
+import { declarationsIn } from '../lang/walk.ts';
 import { range } from '../math/arrays.ts';
 import { compileModel } from '../model/compile.ts';
 import { steadyEstimator } from '../studies/fit/settle.ts';
@@ -33,9 +34,7 @@ export interface Checked {
 export function check(input: Pick<Problem, 'model'> & Partial<Problem>): Checked {
   const problem = parseProblem(input);
   const program = parseProgram(problem.model.source);
-  const needs = (program.data?.body ?? []).flatMap((statement) =>
-    statement.kind === 'declaration' ? [statement.name] : [],
-  );
+  const needs = declarationsIn(program, 'data').map(({ name }) => name);
   if (needs.length > 0 && Object.keys({ ...problem.data, ...problem.examples }).length === 0) {
     refuseUnsupported(program);
     return { needs, latents: null, parameters: [], estimators: [], unavailable: [], wgsl: null, warnings: [] };

@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
+import { isRecord } from '../errors.ts';
 import { doublings } from '../math/arrays.ts';
 import type { Values } from '../model/coordinates.ts';
 import type { CheckpointRow } from '../studies/train/tables.ts';
 import { parseExperiment } from './schema.ts';
 import type { Experiment, TrainExperiment } from './types.ts';
-import { isRecord } from './validate.ts';
 
 const LARGEST_K = 256;
 const REPLICATES = 1_000;

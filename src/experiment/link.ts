@@ -1,14 +1,14 @@
 // A link's fragment is "v1." and then JSON, deflated and written in URL-safe base64. See docs/experiments.md.
 
 import * as z from 'zod/mini';
-import { InputError, messageOf } from '../errors.ts';
+import { InputError, isRecord, messageOf } from '../errors.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { changedFields, fieldOf, nearestPreset, presetById, presetExperiment } from '../presets/index.ts';
 import type { Preset } from '../presets/preset.ts';
 import { parseExperiment } from './schema.ts';
 import { type AnySummary, formatOf } from './summaries/index.ts';
 import type { AnyExperiment } from './types.ts';
-import { FORMAT_VERSION, isRecord, refuseNewerVersion, validate } from './validate.ts';
+import { FORMAT_VERSION, refuseNewerVersion, validate } from './validate.ts';
 
 export interface Shared {
   readonly experiment: AnyExperiment;
@@ -51,14 +51,18 @@ export async function createLink(
       summary: summary && format.pack(validate(format.schema, summary, 'result')),
     }),
   ]);
-  if (json.size > LIMITS.linkBytes) {
-    const sizes = `${formatCount(json.size)} bytes, and the limit is ${formatCount(LIMITS.linkBytes)}`;
-    throw new InputError(`This experiment is too large for a link: it has ${sizes}. Share the result as a file.`);
-  }
+  const requireAtMost = (count: number, limit: number, unit: string): void => {
+    if (count > limit)
+      throw new InputError(
+        `This experiment is too large for a link: it has ${formatCount(count)} ${unit}, and the limit is ${formatCount(limit)}. Share the result as a file.`,
+      );
+  };
+  requireAtMost(json.size, LIMITS.linkBytes, 'bytes');
   const packed = new Uint8Array(
     await new Response(json.stream().pipeThrough(new CompressionStream('deflate'))).arrayBuffer(),
   );
   const base64 = btoa(Array.from(packed, (byte) => String.fromCharCode(byte)).join(''));
+  requireAtMost(base64.length, LIMITS.linkCharacters, 'characters');
   return `${page.split('#')[0]}#v${FORMAT_VERSION}.${base64.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '')}`;
 }
 

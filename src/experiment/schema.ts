@@ -1,12 +1,13 @@
 import * as z from 'zod/mini';
 import { SCHEDULES } from '../engine/training.ts';
+import { isRecord } from '../errors.ts';
 import { resolveEstimators } from '../estimators/estimator.ts';
 import { LIMITS } from '../limits.ts';
 import { GUIDE_FAMILIES, type ModelSource, type Variables } from '../model/model.ts';
 import { ADVISED_TARGETS } from '../studies/advise/tables.ts';
 import { AXIS_KINDS } from '../studies/snr/axis.ts';
 import type { AnyExperiment, EvaluationCase, ExperimentInput, ExperimentOf, Problem, Study } from './types.ts';
-import { FORMAT_VERSION, fields, isRecord, refuseNewerVersion, validate } from './validate.ts';
+import { FORMAT_VERSION, fields, refuseNewerVersion, validate } from './validate.ts';
 
 const wholeNumber = (least: number, most: number): z.ZodMiniNumberFormat => z.int().check(z.gte(least), z.lte(most));
 

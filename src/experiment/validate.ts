@@ -1,13 +1,9 @@
 import * as z from 'zod/mini';
-import { InputError, suggest } from '../errors.ts';
+import { InputError, isRecord, suggest } from '../errors.ts';
 import { formatCount } from '../limits.ts';
 
 /** The version of experiments, results and links that this release writes. */
 export const FORMAT_VERSION = 1;
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** An object that refuses unknown fields and offers the nearest known one. */
 export function fields<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.ZodMiniObject<Shape, z.core.$strict> {

@@ -31,10 +31,15 @@ function mergeIndices(indices: readonly Index[]): Index[] {
   return [...new Set(indices)].sort((a, b) => a.level - b.level);
 }
 
+/** A program that is too long once it is written out. Less unrolling may bring it within the limit. */
+export class TooLong extends InputError {}
+
 /** Makes nodes. Equal nodes are one object, and each is simplified as it is made. */
 export class Graph {
   private readonly nodes = new Map<string, Node>();
   private depth = 0;
+  /** Nodes that may still be asked for, whether new or known. It bounds the time that compiling takes. */
+  stepsLeft = Infinity;
 
   /** Noisy loops of up to `unrollExtent` positions are written out. */
   constructor(readonly unrollExtent = 1) {}
@@ -310,13 +315,15 @@ export class Graph {
   }
 
   private intern<Made extends Node>(label: string, args: readonly Node[], fields: Partial<Made>): Made {
+    if (--this.stepsLeft < 0)
+      throw new TooLong(
+        `Writing out this program's loops and functions takes more than the limit of ${formatCount(LIMITS.translationSteps)} steps.`,
+      );
     const key = `${label}:${args.map((arg) => arg.id)}`;
     const known = this.nodes.get(key);
     if (known) return known as Made;
     if (this.nodes.size >= LIMITS.operations) {
-      throw new InputError(
-        `The program compiles to more than the limit of ${formatCount(LIMITS.operations)} operations.`,
-      );
+      throw new TooLong(`The program compiles to more than the limit of ${formatCount(LIMITS.operations)} operations.`);
     }
     const sources = args.reduce((bits, arg) => bits | arg.sources, 0);
     const node = {

@@ -2,10 +2,15 @@ import type { Graph, Operand } from '../ir/graph.ts';
 import { compileToJavaScript } from '../ir/javascript.ts';
 import { type Index, type Input, isConstant, type Node, positions, Source } from '../ir/node.ts';
 import { scheduleWithinLimits } from '../ir/room.ts';
+import { work } from '../ir/schedule.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import type { Variable } from './scope.ts';
 import { type Place, ProgramError } from './syntax.ts';
 import { isScalar, type Value } from './value.ts';
+
+const MOST_FREE_COPIES = 64;
+/** About as many run in the time that it takes to make a node. */
+const STATEMENTS_PER_STEP = 50;
 
 /** Something that must hold for a program to have a value. `failures` counts the places where it does not. */
 export interface Check {
@@ -125,6 +130,8 @@ export class Translation {
       const routine = scheduleWithinLimits([
         { target, mode: 'set', loops: node.free, at: g.position(node.free), value: node },
       ]);
+      // A loop that is written out asks again in each copy.
+      if (this.copies > MOST_FREE_COPIES) g.stepsLeft -= work(routine) / STATEMENTS_PER_STEP;
       compileToJavaScript(routine, [target, ...bindings.map(({ input }) => input)])(
         values,
         ...bindings.map((own) => own.values),

@@ -18,7 +18,7 @@ export function refuseUnsupported(program: Program): void {
   }
   function requireKnown(name: string, place: Place): void {
     const [family] = splitDensityName(name);
-    if (follow(name) || lookUp(family ? FAMILIES : FUNCTIONS, family ?? name)) return;
+    if (follow(name) || lookUp<unknown>(family ? FAMILIES : FUNCTIONS, family ?? name)) return;
     throw family
       ? unknownName(place, 'distribution', family, FAMILIES)
       : unknownName(place, 'function', name, FUNCTIONS);

@@ -1,4 +1,5 @@
-import type { Expression, Statement } from './syntax.ts';
+import type { BlockName, Declaration, Expression, Program, Statement } from './syntax.ts';
+import { ProgramError } from './syntax.ts';
 
 function present<Item>(items: readonly (Item | undefined)[]): Item[] {
   return items.filter((item) => item !== undefined);
@@ -88,4 +89,11 @@ export function areAlike(a: Expression, b: Expression): boolean {
   const spelling = (expression: Expression): string =>
     JSON.stringify(expression, (key, value) => (key === 'place' ? undefined : value));
   return spelling(a) === spelling(b);
+}
+
+export function declarationsIn(program: Program, block: BlockName): Declaration[] {
+  return (program[block]?.body ?? []).map((statement) => {
+    if (statement.kind === 'declaration' && !statement.initial) return statement;
+    throw new ProgramError(statement.place, `the ${block} block holds only declarations, without values.`);
+  });
 }

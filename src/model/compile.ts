@@ -1,4 +1,4 @@
-import { Graph } from '../ir/graph.ts';
+import { Graph, TooLong } from '../ir/graph.ts';
 import { isNoisy, type Node, postOrder } from '../ir/node.ts';
 import { parseProgram } from '../lang/parse.ts';
 import type { Scope } from '../lang/scope.ts';
@@ -6,6 +6,7 @@ import { MODEL_RULES, translateBlock } from '../lang/statements.ts';
 import type { Program } from '../lang/syntax.ts';
 import { refuseUnsupported } from '../lang/unsupported.ts';
 import type { Value } from '../lang/value.ts';
+import { LIMITS } from '../limits.ts';
 import { constrain } from './constraints.ts';
 import { type Declared, Drawable } from './drawable.ts';
 import type { Model, ModelSource } from './model.ts';
@@ -16,19 +17,30 @@ import { drawWrittenGuide, scoreWrittenGuide } from './written-guide.ts';
 
 // Unrolled code keeps its values in locals, which is several times faster than indexing arrays. But the time that a
 // shader takes to compile grows faster than its length, so a program that comes out long is unrolled less.
-const UNROLL_EXTENTS = [48, 8, 1];
+const UNROLL_EXTENTS = [48, 8];
 const MOST_UNROLLED_OPERATIONS = 1_000;
+const MOST_UNROLLING_STEPS = 200_000;
 
 /** Translates a program, with its data, into the log weight of one sample. */
 export function compileModel(given: ModelSource): Model {
   const parsed = parseProgram(given.source);
   refuseUnsupported(parsed);
   const program = given.guide === 'points' ? { ...parsed, guide: undefined } : parsed;
-  for (let attempt = 0; ; attempt++) {
-    const model = translateProgram(program, given, new Graph(UNROLL_EXTENTS[attempt]));
-    const operations = postOrder([model.wake.logWeight], isNoisy).filter(isNoisy).length;
-    if (operations <= MOST_UNROLLED_OPERATIONS || attempt === UNROLL_EXTENTS.length - 1) return model;
+  const attempt = (extent: number, steps: number): Model => {
+    const g = Object.assign(new Graph(extent), { stepsLeft: steps });
+    const model = translateProgram(program, given, g);
+    g.stepsLeft = LIMITS.translationSteps;
+    return model;
+  };
+  for (const extent of UNROLL_EXTENTS) {
+    try {
+      const model = attempt(extent, MOST_UNROLLING_STEPS);
+      if (postOrder([model.wake.logWeight], isNoisy).filter(isNoisy).length <= MOST_UNROLLED_OPERATIONS) return model;
+    } catch (error) {
+      if (!(error instanceof TooLong)) throw error;
+    }
   }
+  return attempt(1, LIMITS.translationSteps);
 }
 
 function translateProgram(program: Program, given: ModelSource, g: Graph): Model {

@@ -17,7 +17,10 @@ function describe(value: unknown): string {
   return typeof value === 'object' ? 'an object' : String(value);
 }
 
-function faultIn(value: unknown, { element, lower = -Infinity, upper = Infinity }: Expectation): string | undefined {
+export function faultIn(
+  value: unknown,
+  { element, lower = -Infinity, upper = Infinity }: Expectation,
+): string | undefined {
   if (typeof value !== 'number' || !Number.isFinite(value))
     return `expected a finite number but found ${describe(value)}`;
   if (element === 'int' && value !== (value | 0)) return `expected an int but found ${value}`;

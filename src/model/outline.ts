@@ -3,10 +3,11 @@ import type { Graph } from '../ir/graph.ts';
 import { declaredType } from '../lang/declarations.ts';
 import { Scope, type Variable } from '../lang/scope.ts';
 import { translateBlock } from '../lang/statements.ts';
-import { type BlockName, type Declaration, type Program, ProgramError } from '../lang/syntax.ts';
+import { type BlockName, type Program, ProgramError } from '../lang/syntax.ts';
 import { Translation } from '../lang/translation.ts';
 import { callerOf } from '../lang/user-functions.ts';
 import type { Value } from '../lang/value.ts';
+import { declarationsIn } from '../lang/walk.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { product } from '../math/arrays.ts';
 import { AUTOMATIC_GUIDES, type AutomaticGuide } from './automatic-guides.ts';
@@ -14,13 +15,6 @@ import { freeType } from './constraints.ts';
 import type { Declared } from './drawable.ts';
 import { Inputs } from './inputs.ts';
 import type { ModelSource, Side } from './model.ts';
-
-function declarationsIn(program: Program, block: BlockName): Declaration[] {
-  return (program[block]?.body ?? []).map((statement) => {
-    if (statement.kind === 'declaration' && !statement.initial) return statement;
-    throw new ProgramError(statement.place, `the ${block} block holds only declarations, without values.`);
-  });
-}
 
 /** A program's variables, bound to the user's numbers. Each way of drawing samples builds its scopes from this. */
 export class Outline {

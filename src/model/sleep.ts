@@ -55,6 +55,7 @@ function neededStatements({ program, latents }: Outline): Statement[] {
 export function compileSleep(outline: Outline): Draw {
   const { program, inputs } = outline;
   const { g, callOwn, bindings } = outline.dataScope.translation;
+  g.stepsLeft = LIMITS.translationSteps;
   const translation = new Translation(g, callOwn, bindings);
   const noise = new NoiseSource(g);
   const body = neededStatements(outline);

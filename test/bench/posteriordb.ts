@@ -1,13 +1,16 @@
 // Runs the lab over a checkout of stan-dev/posteriordb whose data has been unzipped in place.
 // Arguments: its posterior_database folder, "gradients" or "fit", and optionally a pattern of names.
+
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { dot, range } from '../../src/math/arrays.ts';
 import { openSourcePage } from '../support/gpu.ts';
 import { normals } from '../support/problems.ts';
 import { ensureChrome } from '../support/setup.ts';
 
 const [root, study, pattern = ''] = process.argv.slice(2);
+const PATIENCE = Number(process.env.BENCH_SECONDS ?? 300);
 const read = (...path) => readFileSync(join(root, ...path), 'utf8');
 const posteriors = readdirSync(join(root, 'posteriors')).map((file) => JSON.parse(read('posteriors', file)));
 
@@ -24,17 +27,23 @@ function problemOf({ model_name, data_name }) {
 async function compareGradients({ lab, device }, problem, draws) {
   const { latents } = lab.check(problem);
   const [mean, noise, ...directions] = draws.map((row) => row.slice(0, latents));
-  const at = (step, direction) => ({
+  const [gradientAt, ...pairs] = [
+    [0, mean],
+    ...directions.flatMap((direction) => [
+      [1e-6, direction],
+      [-1e-6, direction],
+    ]),
+  ].map(([step, direction]) => ({
     ...problem,
     values: { mean: mean.map((value, n) => 0.2 * value + step * direction[n]), logStd: mean.map(() => -3) },
     parameters: ['mean'],
     noise: [noise],
     estimators: ['reparam'],
-  });
-  const { gradients } = await lab.evaluate(at(0, mean), { device });
+  }));
+  const { gradients } = await lab.evaluate(gradientAt, { device });
   const slopes = [];
-  for (const direction of directions) {
-    const [above, below] = [await lab.evaluate(at(1e-6, direction)), await lab.evaluate(at(-1e-6, direction))];
+  for (const n of directions.keys()) {
+    const [above, below] = [await lab.evaluate(pairs[2 * n]), await lab.evaluate(pairs[2 * n + 1])];
     slopes.push((above.logW[0] - below.logW[0]) / 2e-6);
   }
   return { gradient: gradients.reparam.mean, slopes };
@@ -86,17 +95,23 @@ const chosen =
       });
 
 await ensureChrome();
-const browser = await openSourcePage();
+let browser = await openSourcePage();
 const counts = {};
 try {
   for (const posterior of chosen.filter(({ name }) => new RegExp(pattern).test(name))) {
     const started = performance.now();
-    const { outcome, detail } = await (study === 'fit' ? fitOf : gradientsOf)(browser, posterior).catch(
-      ({ name, message }) => ({
-        outcome: name === 'InputError' ? 'refused' : 'CRASHES',
-        detail: message.split('\n')[0],
-      }),
-    );
+    const attempt = (study === 'fit' ? fitOf : gradientsOf)(browser, posterior).catch(({ message }) => ({
+      outcome: message.startsWith('InputError') ? 'refused' : 'CRASHES',
+      detail: message.split('\n')[0],
+    }));
+    const { outcome, detail } = await Promise.race([
+      attempt,
+      setTimeout(1000 * PATIENCE, { outcome: 'HANGS', detail: '' }, { ref: false }),
+    ]);
+    if (['HANGS', 'CRASHES'].includes(outcome)) {
+      await browser.close();
+      browser = await openSourcePage();
+    }
     counts[outcome] = (counts[outcome] ?? 0) + 1;
     console.log(`${posterior.name}: ${outcome} in ${((performance.now() - started) / 1000).toFixed(1)} s. ${detail}`);
   }
