@@ -74,13 +74,13 @@ export async function run<Name extends Study = 'snr'>(
   const runStudy: Runner<Name> = RUNNERS[experiment.study as Name];
 
   return onBackend(options, async (backend, notes) => {
-    const work: Work = { backend, signal: options.signal, samples: 0 };
+    const work: Work = { backend, signal: options.signal, samples: 0, notes: new Set(notes) };
     const environment = { backend: backend.name, adapter: backend.adapter, software: backend.software, version };
     function resultOf(progress: number, tables: TablesOf[Study]): Result<Name> {
       const seconds = (performance.now() - started) / 1000;
       const timing = { seconds, samples: work.samples, samplesPerSecond: work.samples / seconds };
       const findings = { version: experiment.version, environment, timing, progress, ...tables };
-      return withExperiment({ ...findings, warnings: [...notes, ...tables.warnings] }, experiment) as Result<Name>;
+      return withExperiment({ ...findings, warnings: [...work.notes, ...tables.warnings] }, experiment) as Result<Name>;
     }
 
     let nextSnapshot = 0;

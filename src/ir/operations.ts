@@ -92,9 +92,12 @@ export const OPERATIONS: Readonly<Record<OperationName, OperationRule>> = {
   logPhi: {
     value: logPhi,
     wgsl: 'log_phi',
-    pullBack: (g, adjoint, [a], result) => [
-      g.mul(adjoint, g.exp(g.sub(g.mul(-0.5, g.square(a)), g.add(result, HALF_LOG_TWO_PI)))),
-    ],
+    pullBack: (g, adjoint, [a], result) => {
+      const near = g.exp(g.sub(g.mul(-0.5, g.square(a)), g.add(result, HALF_LOG_TWO_PI)));
+      // Far out, those two logs are large and nearly equal. Laplace's continued fraction needs neither.
+      const far = [6, 5, 4, 3, 2, 1].reduce((inner, n) => g.sub(g.div(n, inner), a), g.neg(a));
+      return [g.mul(adjoint, g.ifLess(a, -16, far, near))];
+    },
   },
   /** log Γ less Stirling's approximation. It is small, so differences of log Γ can keep their digits. */
   stirling: {

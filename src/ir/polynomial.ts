@@ -46,6 +46,7 @@ export function isUnivariate({ draws, looped, remainder }: Polynomial): boolean 
 /** Splits expressions into their polynomial part in `noise` and the rest. */
 export class PolynomialSplitter {
   private readonly known = new Map<Node, Polynomial>();
+  private readonly centres = new Map<Node, Node>();
   private readonly empty: Polynomial;
 
   constructor(
@@ -186,14 +187,18 @@ export class PolynomialSplitter {
   }
 
   private atZeroNoise(node: Node): Node {
-    const { g } = this;
-    const [value] = g.rewrite([node], (part) => {
+    const { g, centres } = this;
+    const settled = (part: Node): Node | undefined => {
       if (!isNoisy(part)) return part;
+      const isNoise = part.kind === 'load' && part.args[0].kind === 'input' && part.args[0].free.length === 0;
       // Any other noise is a uniform or a class, and 1 is valid as both.
-      return part.kind === 'load' && part.args[0].kind === 'input' && part.args[0].free.length === 0
-        ? g.real(this.isDraw(part) ? 0 : 1)
-        : undefined;
-    });
+      return isNoise ? g.real(this.isDraw(part) ? 0 : 1) : centres.get(part);
+    };
+    const centreOf = (part: Node): Node => settled(part) as Node;
+    for (const part of postOrder([node], (own) => !settled(own))) {
+      if (!settled(part)) centres.set(part, g.withArguments(part, part.args.map(centreOf)));
+    }
+    const value = centreOf(node);
     // Zero noise may sit on a pole that no sample ever meets.
     return g.ifLess(g.square(value), 1e12, value, 0);
   }

@@ -5,6 +5,8 @@ export interface Work {
   readonly backend: Backend;
   readonly signal?: AbortSignal;
   samples: number;
+  /** Warnings about how the work was done. */
+  readonly notes: Set<string>;
 }
 
 /** Says that a share of the work, below 1, is done. The tables take time to make, so they are made only if wanted. */

@@ -40,7 +40,11 @@ async function compareGradients({ lab, device }, problem, draws) {
     noise: [noise],
     estimators: ['reparam'],
   }));
-  const { gradients } = await lab.evaluate(gradientAt, { device });
+  const { gradients, problem: fault } = await lab.evaluate(gradientAt, { device }).catch((error) => {
+    if (error instanceof lab.InputError) return { problem: error.message };
+    throw error;
+  });
+  if (fault) return { fault };
   const slopes = [];
   for (const n of directions.keys()) {
     const [above, below] = [await lab.evaluate(pairs[2 * n]), await lab.evaluate(pairs[2 * n + 1])];
@@ -51,7 +55,8 @@ async function compareGradients({ lab, device }, problem, draws) {
 
 async function gradientsOf(browser, posterior) {
   const draws = normals(1)(1, 5, 2_048);
-  const { gradient, slopes } = await browser.call(compareGradients, problemOf(posterior), draws);
+  const { gradient, slopes, fault } = await browser.call(compareGradients, problemOf(posterior), draws);
+  if (fault) return { outcome: 'refused', detail: fault };
   const error =
     Math.max(...slopes.map((slope, n) => Math.abs(dot(gradient, draws[n + 2]) - slope))) /
     Math.max(1, Math.sqrt(dot(gradient, gradient)));
@@ -100,8 +105,8 @@ const counts = {};
 try {
   for (const posterior of chosen.filter(({ name }) => new RegExp(pattern).test(name))) {
     const started = performance.now();
-    const attempt = (study === 'fit' ? fitOf : gradientsOf)(browser, posterior).catch(({ message }) => ({
-      outcome: message.startsWith('InputError') ? 'refused' : 'CRASHES',
+    const attempt = (study === 'fit' ? fitOf : gradientsOf)(browser, posterior).catch(({ name, message }) => ({
+      outcome: `${name} ${message}`.includes('InputError') ? 'refused' : 'CRASHES',
       detail: message.split('\n')[0],
     }));
     const { outcome, detail } = await Promise.race([

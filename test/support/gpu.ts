@@ -11,7 +11,7 @@ export async function openSourcePage(path = 'test/support/harness.html') {
     logLevel: 'error',
     server: { host: '127.0.0.1', port: 0, hmr: false, watch: null, headers: ISOLATION },
     // Finding a dependency late would reload the page in the middle of a test.
-    optimizeDeps: { noDiscovery: true },
+    optimizeDeps: { noDiscovery: true, include: ['papaparse'] },
   });
   await server.listen();
   const browser = await launchChrome();

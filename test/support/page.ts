@@ -20,6 +20,16 @@ function drive(page) {
       await page.keyboard.type(value);
       await page.keyboard.press('Tab');
     },
+    drop: (name, contents) =>
+      page.evaluate(
+        (name, contents) => {
+          const dataTransfer = new DataTransfer();
+          dataTransfer.items.add(new File([typeof contents === 'string' ? contents : Uint8Array.from(contents)], name));
+          document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true, cancelable: true }));
+        },
+        name,
+        contents,
+      ),
     async copyLink() {
       await page.click('.copy');
       await page.waitForFunction(() => document.querySelector('.copy').textContent === 'Copied');

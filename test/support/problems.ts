@@ -37,3 +37,16 @@ export const slopeOf = (result, estimator, parameter) =>
 /** How many standard errors the mean of a gradient's coordinate is from `expected`. */
 export const zScore = (row, replicates, expected, coordinate = 0) =>
   Math.abs(row.mean[coordinate] - expected) / Math.sqrt(row.variance[coordinate] / replicates);
+
+/** A program's log density and gradient at an unconstrained point. Arguments that depend on a latent are worked out by the backend. */
+export async function densityAt(backend, problem, point) {
+  const { logW, gradients } = await backend.evaluate({
+    ...problem,
+    values: { mean: point },
+    noise: [point.map(() => 0)],
+    parameters: ['mean'],
+    estimators: ['reparam'],
+  });
+  const logQ = -0.5 * point.length * Math.log(2 * Math.PI);
+  return { value: logW[0] + logQ, slopes: gradients.reparam.mean };
+}

@@ -1,6 +1,9 @@
+import { CpuBackend } from '../../cpu/backend.ts';
 import { isSound, type PointRunner } from '../../engine/backend.ts';
 import { type Density, POINT_FIELDS, type PointJob } from '../../engine/density.ts';
+import type { Prepared } from '../../engine/prepare.ts';
 import { work as workOf } from '../../ir/schedule.ts';
+import { range } from '../../math/arrays.ts';
 import type { Work } from '../study.ts';
 
 export interface Survey {
@@ -9,7 +12,13 @@ export interface Survey {
   gradient(point: number): Float64Array;
   /** What was wrong with the first such point. */
   readonly fault?: string;
+  /** The largest rounding error found in a few of the highest log densities, in nats. */
+  readonly rounding: number;
 }
+
+/** Points this far below the highest, in nats, have too little weight for their rounding to matter. */
+const NEGLIGIBLE_DEPTH = 10;
+const SPOT_CHECKS = 4;
 
 /** Finds the log density, and perhaps its gradient, at many points around a centre. */
 export class Surveyor {
@@ -17,6 +26,7 @@ export class Surveyor {
     private readonly density: Density,
     private readonly job: PointJob,
     private readonly runner: PointRunner,
+    private readonly exact: PointRunner,
     private readonly work: Work,
   ) {}
 
@@ -29,7 +39,15 @@ export class Surveyor {
     const job = density.job(hasGradient);
     const runner = await work.backend.openPoints(job, work.signal);
     try {
-      return await task(new Surveyor(density, job, runner, work));
+      return await task(
+        new Surveyor(
+          density,
+          job,
+          runner,
+          work.backend.name === 'cpu' ? runner : await new CpuBackend().openPoints(job, work.signal),
+          work,
+        ),
+      );
     } finally {
       runner.close();
     }
@@ -40,11 +58,17 @@ export class Surveyor {
     return workOf(this.job.routine);
   }
 
-  async survey(centre: Float64Array, deviations: Float64Array): Promise<Survey> {
+  /** Where f32 turns out to be off by more than `tolerance` nats, the survey is done again in f64. */
+  async survey(centre: Float64Array, deviations: Float64Array, tolerance = 0.03): Promise<Survey> {
     const { size, resultSize } = this.job;
     const logDensities = new Float64Array(deviations.length / size);
     const prepared = this.job.prepareAt(centre);
-    const results = await this.runner.evaluate(prepared, deviations);
+    const rough = await this.runner.evaluate(prepared, deviations);
+    const rounding = this.runner === this.exact ? 0 : await this.roundingIn(rough, prepared, deviations);
+    const isFine = rounding <= tolerance;
+    if (!isFine)
+      this.work.notes.add('Some densities needed more digits than a GPU has, and were worked out on the CPU.');
+    const results = isFine ? rough : await this.exact.evaluate(prepared, deviations);
     this.work.samples += logDensities.length;
     let fault: string | undefined;
     for (const point of logDensities.keys()) {
@@ -55,6 +79,22 @@ export class Surveyor {
     }
     const gradient = (point: number): Float64Array =>
       results.subarray(point * resultSize + POINT_FIELDS, (point + 1) * resultSize);
-    return { logDensities, gradient, fault };
+    return { logDensities, gradient, fault, rounding: isFine ? rounding : 0 };
+  }
+
+  private async roundingIn(results: Float64Array, prepared: Prepared, deviations: Float64Array): Promise<number> {
+    const { size, resultSize } = this.job;
+    const valueAt = (point: number): number => results[point * resultSize];
+    const sound = range(deviations.length / size).filter(
+      (point) => results[point * resultSize + 1] === 0 && isSound(valueAt(point)),
+    );
+    const top = sound.reduce((most, point) => Math.max(most, valueAt(point)), -Infinity);
+    const high = sound.filter((point) => valueAt(point) >= top - NEGLIGIBLE_DEPTH);
+    let worst = 0;
+    for (let n = 0; n < high.length; n += Math.ceil(high.length / SPOT_CHECKS)) {
+      const [exact] = await this.exact.evaluate(prepared, deviations.subarray(high[n] * size, (high[n] + 1) * size));
+      worst = Math.max(worst, Math.abs(exact - valueAt(high[n])));
+    }
+    return worst;
   }
 }
