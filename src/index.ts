@@ -17,6 +17,7 @@ export type { Summary } from './experiment/summaries/snr.ts';
 export type {
   AdviseExperiment,
   AnyExperiment,
+  CaviExperiment,
   EvaluationInput,
   Experiment,
   ExperimentInput,
@@ -27,6 +28,7 @@ export type {
 export { PROFILES, type Profile, requestDevice } from './gpu/profile.ts';
 export { PRESETS, presetExperiment } from './presets/index.ts';
 export type { CandidateRow } from './studies/advise/tables.ts';
+export type { FactorRow, MethodRow, StepRow } from './studies/cavi/tables.ts';
 export type { Comparison } from './studies/comparison.ts';
 export type { Evaluation } from './studies/evaluate.ts';
 export type { PosteriorRow } from './studies/fit/tables.ts';

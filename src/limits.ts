@@ -41,6 +41,11 @@ export const LIMITS = {
   heats: 128,
   /** Coordinates of θ and φ × runs. */
   trainedValues: 8_000_000,
+  sweeps: 1_000,
+  /** Latents × sweeps. */
+  updates: 200_000,
+  /** Latents under coordinate ascent, unless the posterior is Gaussian. */
+  freeFormLatents: 32,
   draws: 16_384,
   /** The samples that `advise` may spend on a step. */
   budget: 4_096,

@@ -1,3 +1,5 @@
+import type { ViewState } from '../src/experiment/link.ts';
+import './views/cavi-view.ts';
 import { html, nothing, type TemplateResult } from 'lit';
 import { literal, html as staticHtml } from 'lit/static-html.js';
 import { messageOf } from '../src/errors.ts';
@@ -26,6 +28,7 @@ const VIEWS = {
   train: literal`race-view`,
   fit: literal`fit-view`,
   advise: literal`advise-view`,
+  cavi: literal`cavi-view`,
 };
 
 class LabApp extends LightElement {
@@ -103,9 +106,9 @@ class LabApp extends LightElement {
   }
 
   private view(): TemplateResult {
-    const { experiment, summary } = this.session;
+    const { experiment, summary, view } = this.session;
     const tag = VIEWS[experiment.study];
-    return staticHtml`<${tag} class="view" .experiment=${experiment} .summary=${summary}></${tag}>`;
+    return staticHtml`<${tag} class="view" .experiment=${experiment} .summary=${summary} .picks=${view} @pick=${this.pick} @edit=${this.edit}></${tag}>`;
   }
 
   private studyButtons(): TemplateResult[] {
@@ -126,6 +129,11 @@ class LabApp extends LightElement {
     this.writeLink();
   }
 
+  private pick({ detail }: CustomEvent<ViewState>): void {
+    this.session.pick(detail);
+    this.writeLink();
+  }
+
   private edit({ detail }: CustomEvent<Edit>): void {
     const before = this.session.experiment;
     this.session.change(detail);
@@ -135,10 +143,10 @@ class LabApp extends LightElement {
 
   /** Keeps the address bar a link to what the page shows, so that a reload loses nothing. */
   private async writeLink(): Promise<string | undefined> {
-    const { experiment, summary, preset } = this.session;
+    const { experiment, summary, preset, view } = this.session;
     try {
-      const link = await createLink({ experiment, summary, preset: preset?.id }, location.href);
-      if (experiment === this.session.experiment) history.replaceState(null, '', link);
+      const link = await createLink({ experiment, summary, preset: preset?.id, view }, location.href);
+      if (experiment === this.session.experiment && view === this.session.view) history.replaceState(null, '', link);
       this.linkProblem = undefined;
       return link;
     } catch (error) {

@@ -1,6 +1,7 @@
 import type { ReactiveControllerHost } from 'lit';
 import { messageOf } from '../src/errors.ts';
 import type { Unavailable } from '../src/estimators/lineup.ts';
+import type { ViewState } from '../src/experiment/link.ts';
 import { openLink } from '../src/experiment/link.ts';
 import { withExperiment } from '../src/experiment/remote.ts';
 import type { Findings, Result } from '../src/experiment/result.ts';
@@ -40,6 +41,7 @@ export class Session {
   experiment: AnyExperiment = presetExperiment(PRESETS[0].id);
   preset?: Preset = PRESETS[0];
   summary?: AnySummary;
+  view: ViewState = {};
   status: Status = 'ready';
   /** The share of the work that is done. */
   progress = 0;
@@ -79,12 +81,13 @@ export class Session {
     this.stop();
     const id = this.requestId;
     try {
-      const { experiment, summary, preset: presetId } = await openLink(fragment);
+      const { experiment, summary, preset: presetId, view = {} } = await openLink(fragment);
       if (id !== this.requestId) return;
       const preset = presetId === undefined ? undefined : presetById(presetId);
       // A preset's name and description are shown only over its own program and data.
       this.show(experiment, preset && hasProblemOf(preset, experiment) ? preset : undefined, summary);
       this.setAside.clear();
+      this.view = view;
       this.unavailable = unavailableIn(summary) ?? [];
       if (!summary && preset && isQuick(experiment, preset)) this.run();
     } catch (error) {
@@ -98,6 +101,7 @@ export class Session {
 
   /** Runs an experiment on a new problem. */
   start(experiment: AnyExperiment, preset?: Preset): void {
+    this.view = {};
     this.unavailable = [];
     this.setAside.clear();
     this.show(experiment, preset);
@@ -109,6 +113,7 @@ export class Session {
     this.stop();
     const { experiment, summary, status, progress, seconds } = this;
     this.setAside.set(experiment.study, { experiment, summary, status, progress, seconds });
+    this.view = {};
     const earlier = this.setAside.get(study);
     this.show(
       earlier?.experiment ?? asStudy(study, experiment),
@@ -117,6 +122,10 @@ export class Session {
     );
     if (earlier?.summary) this.set(earlier);
     else this.run();
+  }
+
+  pick(picks: ViewState): void {
+    this.set({ view: { ...this.view, ...picks } });
   }
 
   close(): void {

@@ -6,12 +6,15 @@ export const STUDY_NAMES: Readonly<Record<Study, string>> = {
   train: 'Race',
   fit: 'Fit',
   advise: 'Advice',
+  cavi: 'Coordinate ascent',
 };
 
 const KEPT_DRAWS = 1_000;
 
 export function reasonAgainst(study: Study, { examples }: AnyExperiment): string | undefined {
-  return study === 'fit' && examples ? 'A fit is of one data set, and this problem has many examples.' : undefined;
+  return ['fit', 'cavi'].includes(study) && examples
+    ? 'This study is of one data set, and this problem has many examples.'
+    : undefined;
 }
 
 /** Another study of the same problem. Training starts afresh, so only the values of frozen parameters carry over. */
@@ -25,6 +28,15 @@ export function asStudy(study: Study, from: AnyExperiment): AnyExperiment {
     train: { guide, ...batch, estimators },
     fit: { draws: KEPT_DRAWS },
     advise: { guide, ...batch },
+    cavi: {},
   };
-  return parseExperiment({ study, model, data, values, freeze, seed, ...own[study] } as unknown);
+  return parseExperiment({
+    study,
+    model,
+    data,
+    values,
+    seed,
+    ...(study !== 'cavi' && { freeze }),
+    ...own[study],
+  } as unknown);
 }

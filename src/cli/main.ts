@@ -98,6 +98,7 @@ studyCommand('run', 'run an experiment, and print its tables')
   .option('--replicates <count>', 'override the number of replicates', wholeNumber)
   .option('--steps <count>', 'override the steps of a race', wholeNumber)
   .option('--seeds <count>', 'override its number of seeds', wholeNumber)
+  .option('--sweeps <count>', 'override the sweeps of coordinate ascent', wholeNumber)
   .option('--checkpoint <estimator:K:step>', "measure SNR against K at a checkpoint in a race's result")
   .option('--draws <file>', "save a fit's draws as CSV")
   .action(runCommand);

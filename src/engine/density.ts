@@ -1,6 +1,7 @@
 // The model alone: its log density on the unconstrained scale, at points that the host chooses.
 
-import { type Input, type Node, Source } from '../ir/node.ts';
+import { degreeOf } from '../ir/degree.ts';
+import { type Input, isNoisy, type Node, Source } from '../ir/node.ts';
 import { reverse } from '../ir/reverse.ts';
 import { requireRoom } from '../ir/room.ts';
 import type { Output, Statement } from '../ir/schedule.ts';
@@ -40,6 +41,15 @@ export class Density {
     this.deviation = this.model.wake.noise.inputs.normal;
     this.centre = this.model.parameters[0].input;
     this.results = this.model.g.input(0, Source.noise);
+  }
+
+  /** Whether the posterior is Gaussian on the unconstrained scale, if it is proper. */
+  get isQuadratic(): boolean {
+    const { model } = this;
+    return (
+      degreeOf(plain(model, [model.wake.logWeight])[0]) <= 2 &&
+      !plainChecks(model, model.wake.checks).some(({ failures }) => isNoisy(failures))
+    );
   }
 
   at(centre: Float64Array): Rebinding {

@@ -10,12 +10,16 @@ import { type AnySummary, formatOf } from './summaries/index.ts';
 import type { AnyExperiment } from './types.ts';
 import { FORMAT_VERSION, refuseNewerVersion, validate } from './validate.ts';
 
+export type ViewState = Readonly<Record<string, string | number | boolean | undefined>>;
+
 export interface Shared {
   readonly experiment: AnyExperiment;
   /** What the sender saw, rounded. It is a claim until the experiment is rerun. */
   readonly summary?: AnySummary;
   /** The id of the preset that the experiment is a change of. By default, the nearest one. */
   readonly preset?: string;
+  /** What the sender had picked in the page. A view ignores whatever it does not know. */
+  readonly view?: ViewState;
 }
 
 /** Where `estimator-lab serve` puts the page unless told otherwise. */
@@ -29,6 +33,7 @@ const payloadSchema = z.object({
   preset: z.optional(z.string()),
   experiment: z.custom<Fields>(isRecord),
   summary: z.optional(z.custom<Fields>(isRecord)),
+  view: z.optional(z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]))),
 });
 
 /** Null stands for a field that the experiment lacks. */
@@ -38,7 +43,7 @@ function changesFrom(preset: Preset, experiment: AnyExperiment): Fields {
 
 /** A link that opens an experiment, and a result of it if one is given, on the page at `page`. */
 export async function createLink(
-  { experiment, summary, preset: id }: Shared,
+  { experiment, summary, preset: id, view = {} }: Shared,
   page: string = DEFAULT_PAGE,
 ): Promise<string> {
   const preset = id === undefined ? nearestPreset(experiment) : presetById(id);
@@ -49,6 +54,7 @@ export async function createLink(
       preset: preset?.id,
       experiment: preset ? changesFrom(preset, experiment) : experiment,
       summary: summary && format.pack(validate(format.schema, summary, 'result')),
+      view: Object.keys(view).length > 0 ? view : undefined,
     }),
   ]);
   const requireAtMost = (count: number, limit: number, unit: string): void => {
@@ -104,7 +110,7 @@ export async function openLink(link: string): Promise<Shared> {
       : new InputError('The link is damaged or cut short. Ask for it again, and copy all of it.');
   });
   try {
-    const { preset, experiment: changes, summary } = validate(payloadSchema, unpacked, 'its contents');
+    const { preset, experiment: changes, summary, view } = validate(payloadSchema, unpacked, 'its contents');
     const fields = Object.entries({ ...(preset !== undefined && presetExperiment(preset)), ...changes });
     const experiment = parseExperiment(Object.fromEntries(fields.filter(([, value]) => value !== null)));
     const { schema, unpack: toRows } = formatOf(experiment);
@@ -112,6 +118,7 @@ export async function openLink(link: string): Promise<Shared> {
       experiment,
       ...(summary && { summary: validate(schema, toRows(summary), 'summary') }),
       ...(preset !== undefined && { preset }),
+      ...(view && { view }),
     };
   } catch (error) {
     throw new InputError(`The link cannot be opened. ${messageOf(error)}`);

@@ -1,4 +1,5 @@
 import type { AdviseTables } from '../studies/advise/tables.ts';
+import type { CaviTables } from '../studies/cavi/tables.ts';
 import type { FitTables } from '../studies/fit/tables.ts';
 import type { SnrTables } from '../studies/snr/tables.ts';
 import type { TrainTables } from '../studies/train/tables.ts';
@@ -25,6 +26,7 @@ export interface TablesOf {
   readonly train: TrainTables;
   readonly fit: FitTables;
   readonly advise: AdviseTables;
+  readonly cavi: CaviTables;
 }
 
 /** A result without its experiment, which can be far larger than the rest. */

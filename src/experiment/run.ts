@@ -5,6 +5,7 @@ import { DeviceLimitError } from '../errors.ts';
 import { WebGpuBackend, type WebGpuOptions } from '../gpu/backend.ts';
 import type { ModelSource } from '../model/model.ts';
 import { runAdvise } from '../studies/advise/study.ts';
+import { CaviStudy } from '../studies/cavi/study.ts';
 import { type Evaluation, evaluateNoise } from '../studies/evaluate.ts';
 import { runFit } from '../studies/fit/study.ts';
 import { runAtFitted } from '../studies/snr/at-fitted.ts';
@@ -62,6 +63,7 @@ const RUNNERS: { readonly [Name in Study]: Runner<Name> } = {
   train: (source, settings, ...rest) => new TrainStudy(source, settings).run(...rest),
   fit: runFit,
   advise: runAdvise,
+  cavi: (source, settings, ...rest) => new CaviStudy(source, settings).run(...rest),
 };
 
 /** Runs an experiment. The page, the command and the library all come through here. */

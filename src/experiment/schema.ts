@@ -111,6 +111,13 @@ const SCHEMAS: { readonly [Name in Study]: z.ZodMiniType<ExperimentOf<Name>> } =
     draws: z._default(wholeNumber(0, LIMITS.draws), 0),
     seed: z._default(seed, 1),
   }),
+  cavi: fields({
+    ...problem,
+    study: z.literal('cavi'),
+    guide: z._default(z.literal('mean-field'), 'mean-field'),
+    sweeps: z._default(wholeNumber(1, LIMITS.sweeps), 20),
+    seed: z._default(seed, 1),
+  }),
   advise: fields({
     ...problem,
     study: z.literal('advise'),

@@ -1,6 +1,8 @@
 // The tables of the train, fit and advise studies as text, so that the page and the command show the same.
+
 import { formatCount } from '../limits.ts';
 import { type CandidateRow, type Choice, STAGES } from '../studies/advise/tables.ts';
+import type { CaviTables, MethodRow, Moments } from '../studies/cavi/tables.ts';
 import type { Interval } from '../studies/estimate.ts';
 import { type FitFigures, QUANTILES } from '../studies/fit/tables.ts';
 import type { Band, StandingRow, TrainTables, YardstickName } from '../studies/train/tables.ts';
@@ -16,9 +18,11 @@ export interface Sheet {
 
 export const YARDSTICK_NAMES = { bound: 'Bound', elbo: 'ELBO', kl: 'Exact KL' } as const;
 
+const MINUS_ZERO = /^-(?=[0.]*$)/;
+
 function formatNats(value: number | null, interval: Interval | null): string {
   if (value === null) return UNDEFINED;
-  const [shown, top] = [value, interval?.[1]].map((own) => own?.toFixed(NAT_DECIMALS));
+  const [shown, top] = [value, interval?.[1]].map((own) => own?.toFixed(NAT_DECIMALS).replace(MINUS_ZERO, ''));
   return top === undefined ? `${shown}` : `${shown} ± ${(Number(top) - Number(shown)).toFixed(NAT_DECIMALS)}`;
 }
 
@@ -62,7 +66,7 @@ export function posteriorSheet({ posterior }: FitFigures): Sheet {
     rows: posterior.map((row) => [
       row.name,
       ...(['mean', 'sd', ...quantiles] as const).map(
-        (field) => row[field]?.toFixed(decimalsBeside(row.sd)).replace(/^-(?=[0.]*$)/, '') ?? UNDEFINED,
+        (field) => row[field]?.toFixed(decimalsBeside(row.sd)).replace(MINUS_ZERO, '') ?? UNDEFINED,
       ),
     ]),
   };
@@ -100,4 +104,63 @@ export function candidatesSheet(candidates: readonly CandidateRow[]): Sheet {
 export function onExamples({ examplesRead }: Pick<TrainTables, 'examplesRead'>, reading: 'trace' | 'final'): string {
   const count = examplesRead[reading];
   return count < examplesRead.of ? `, on ${formatCount(count)} of the ${formatCount(examplesRead.of)} examples` : '';
+}
+
+export const UPDATE_NAMES: Readonly<Record<CaviTables['updates'], string>> = {
+  exact: 'exact Gaussian updates',
+  quadrature: 'free-form factors, by quadrature',
+  'quasi-random': 'free-form factors, on quasi-random points',
+};
+
+export function methodName({ method, K }: MethodRow): string {
+  return {
+    cavi: 'Coordinate ascent',
+    'mean-field': 'Mean-field guide',
+    'full-rank': 'Full-rank guide',
+    weighted: `Weighted, K = ${K}`,
+    posterior: 'Posterior',
+  }[method];
+}
+
+function formatMoments({ mean, sd }: Moments): string[] {
+  return [mean, sd].map((value) => value.toFixed(decimalsBeside(sd)).replace(MINUS_ZERO, ''));
+}
+
+export function factorsSheet({ factors }: CaviTables): Sheet {
+  return { headings: ['Factor', 'Mean', 'sd'], rows: factors.map((row) => [row.name, ...formatMoments(row)]) };
+}
+
+/** A row for the start and for each of these updates, counting from 1. */
+export function ascentSheet(
+  { latents, steps, elbo, startElbo, quadratureErrors, logEvidence }: CaviTables,
+  updates: readonly number[],
+): Sheet {
+  const nats = (value: number | null): string[] => [
+    formatNats(value, null),
+    value === null || logEvidence === null ? UNDEFINED : formatNats(logEvidence - value, null),
+  ];
+  return {
+    headings: ['Update', 'Factor', 'ELBO', 'KL', 'Quadrature error'],
+    rows: [
+      ['0', 'the start', ...nats(startElbo), UNDEFINED],
+      ...updates.map((n) => [
+        `${n}`,
+        latents[steps[n - 1]?.latent - 1],
+        ...nats(elbo[n - 1]),
+        quadratureErrors[n - 1]?.toExponential(1),
+      ]),
+    ],
+  };
+}
+
+export function comparisonSheet({ comparison, factors }: CaviTables, latents: readonly number[]): Sheet {
+  return {
+    headings: ['Method', 'Bound', ...latents.flatMap((n) => [`Mean of ${factors[n]?.name}`, 'sd'])],
+    rows: comparison.map((row) => [
+      methodName(row),
+      formatNats(row.bound, null) +
+        (row.standardError && row.standardError >= 5e-5 ? ` ± ${formatNats(row.standardError, null)}` : ''),
+      ...latents.flatMap((n) => formatMoments({ mean: row.mean[n] ?? 0, sd: row.sd[n] ?? 0 })),
+    ]),
+  };
 }

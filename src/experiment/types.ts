@@ -1,7 +1,9 @@
 // Experiments as they are once every default is filled in. They name no files. docs/experiments.md has each field.
+
 import type { EstimatorChoice } from '../estimators/estimator.ts';
 import type { GuideFamily, Variables } from '../model/model.ts';
 import type { AdviseSettings } from '../studies/advise/study.ts';
+import type { CaviSettings } from '../studies/cavi/study.ts';
 import type { Claim } from '../studies/comparison.ts';
 import type { FitSettings } from '../studies/fit/study.ts';
 import type { SnrSettings } from '../studies/snr/study.ts';
@@ -39,7 +41,11 @@ export interface AdviseExperiment extends Problem, AdviseSettings {
   readonly study: 'advise';
 }
 
-export type AnyExperiment = Experiment | TrainExperiment | FitExperiment | AdviseExperiment;
+export interface CaviExperiment extends Problem, CaviSettings {
+  readonly study: 'cavi';
+}
+
+export type AnyExperiment = Experiment | TrainExperiment | FitExperiment | AdviseExperiment | CaviExperiment;
 export type Study = AnyExperiment['study'];
 export type ExperimentOf<Name extends Study> = Extract<AnyExperiment, { readonly study: Name }>;
 

@@ -47,3 +47,14 @@ export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unk
 export function doublings(from: number, to: number): number[] {
   return [...range(Math.ceil(Math.log2(to / from))).map((power) => from * 2 ** power), to];
 }
+
+export function largest(values: Iterable<number>): number {
+  let most = -Infinity;
+  for (const value of values) most = Math.max(most, value);
+  return most;
+}
+
+export function logSumOfExps(values: Float64Array): number {
+  const top = largest(values);
+  return top === -Infinity ? top : top + Math.log(sum(values.map((value) => Math.exp(value - top))));
+}

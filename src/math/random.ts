@@ -11,6 +11,7 @@ export const Stream = {
   start: 5,
   yardstick: 6,
   fit: 7,
+  quadrature: 8,
 } as const;
 
 const THREEFRY_ROUNDS = 13;

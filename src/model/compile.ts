@@ -68,6 +68,7 @@ function translateProgram(program: Program, given: ModelSource, g: Graph): Model
       checks: dataScope.translation.checks,
     },
     sleep: () => compileSleep(outline),
+    latents,
     latentCount: outline.latentCount,
     discreteLatent: latents.find(({ type }) => type.element === 'int')?.declaration.name,
     parameters: inputs.measured,

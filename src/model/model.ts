@@ -3,6 +3,7 @@ import type { Input, Node } from '../ir/node.ts';
 import type { Binding, Check } from '../lang/translation.ts';
 import type { Value } from '../lang/value.ts';
 import type { Nested } from '../math/arrays.ts';
+import type { Declared } from './drawable.ts';
 import type { NoiseSource } from './noise.ts';
 
 export type Variables = Readonly<Record<string, unknown>>;
@@ -58,6 +59,7 @@ export interface Model {
   readonly wake: Draw;
   /** z and x drawn from the model. Throws the reason if the program does not allow that. */
   sleep(): Draw;
+  readonly latents: readonly Declared[];
   /** On the unconstrained scale. */
   readonly latentCount: number;
   /** The name of one, if any latent is discrete. */

@@ -1,6 +1,7 @@
 import { InputError, suggest } from '../errors.ts';
 import { parseExperiment } from '../experiment/schema.ts';
-import type { AnyExperiment, Experiment, TrainExperiment } from '../experiment/types.ts';
+import type { AnyExperiment, CaviExperiment, Experiment, TrainExperiment } from '../experiment/types.ts';
+import { ASCENT_PRESETS } from './ascents.ts';
 import { daudel } from './daudel.ts';
 import { eightSchools } from './eight-schools.ts';
 import { GAUSSIAN_PRESETS } from './gaussian.ts';
@@ -16,6 +17,7 @@ export const PRESETS: readonly Preset[] = [
   eightSchools,
   ...PENGUIN_PRESETS,
   ...RACE_PRESETS,
+  ...ASCENT_PRESETS,
 ];
 
 const built = new Map<Preset, AnyExperiment>();
@@ -43,7 +45,9 @@ type ExperimentFor<Id extends string> = string extends Id
   ? AnyExperiment
   : Id extends `race-${string}`
     ? TrainExperiment
-    : Experiment;
+    : Id extends `cavi-${string}`
+      ? CaviExperiment
+      : Experiment;
 
 /** A fresh copy of a preset's experiment. */
 export function presetExperiment<Id extends string>(id: Id): ExperimentFor<Id> {

@@ -1,4 +1,4 @@
-import { dot, range, sum } from '../math/arrays.ts';
+import { dot, largest, range, sum } from '../math/arrays.ts';
 import { type Figure, UNKNOWN } from './estimate.ts';
 
 /** Above this, averages of importance weights converge too slowly to be trusted (Vehtari et al. 2024). */
@@ -48,7 +48,7 @@ export function paretoK(logWeights: Float64Array): Figure {
 
 /** Normalised weights, with the largest replaced by the quantiles of the fit to them. */
 export function smoothedWeights(logWeights: Float64Array): Float64Array {
-  const top = logWeights.reduce((most, value) => Math.max(most, value));
+  const top = largest(logWeights);
   const weights = logWeights.map((value) => Math.exp(value - top));
   const tail = tailOf(logWeights);
   if (tail) {

@@ -30,6 +30,13 @@ function drive(page) {
         name,
         contents,
       ),
+    async drag(selector, right, down) {
+      const { x, y } = await (await page.$(selector)).clickablePoint();
+      await page.mouse.move(x, y);
+      await page.mouse.down();
+      await page.mouse.move(x + right, y + down, { steps: 4 });
+      await page.mouse.up();
+    },
     async copyLink() {
       await page.click('.copy');
       await page.waitForFunction(() => document.querySelector('.copy').textContent === 'Copied');

@@ -49,6 +49,13 @@ export function logTicks(low: number, high: number, most: number): number[] {
   );
 }
 
+/** At most `most` round numbers, evenly spaced. */
+export function linearTicks(low: number, high: number, most: number): number[] {
+  const unit = 10 ** Math.floor(Math.log10((high - low) / most));
+  const step = unit * ([1, 2, 5].find((multiple) => (high - low) / (multiple * unit) <= most) ?? 10);
+  return range(Math.floor(high / step) - Math.ceil(low / step) + 1).map((n) => (Math.ceil(low / step) + n) * step);
+}
+
 export function formatTick(value: number): string {
   if (value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e4)) return `${Number(value.toPrecision(8))}`;
   const [digits, exponent] = Number(value.toPrecision(8)).toExponential().split('e');

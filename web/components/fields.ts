@@ -59,3 +59,17 @@ export function selectField(
   const control = select(name, label, options, chosen, (value, event) => emitEdit(event, () => read(value)));
   return html`<label class="field"><span>${label}</span>${control}</label>`;
 }
+
+export function slider(
+  name: string,
+  label: string,
+  [min, max, step]: readonly number[],
+  value: number,
+  move: (value: number, event: Event) => void,
+  text = `${value}`,
+): TemplateResult {
+  const onInput = (event: Event): void => move((event.target as HTMLInputElement).valueAsNumber, event);
+  return html`<label class="side slider"><span>${label}</span>
+    <input type="range" name=${name} min=${min} max=${max} step=${step} .value=${live(`${value}`)} aria-valuetext=${text} @input=${onInput} /><b>${text}</b>
+  </label>`;
+}

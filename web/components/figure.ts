@@ -13,10 +13,6 @@ export function chart(spec: ChartSpec): TemplateResult {
   return html`<lab-chart .spec=${spec}></lab-chart>`;
 }
 
-export function toggle(text: string, isPressed: boolean, press: () => void): TemplateResult {
-  return html`<button aria-pressed=${isPressed} value=${text} @click=${press}>${text}</button>`;
-}
-
 /** The first cell of each row is its heading. */
 export function table(name: string, headings: readonly string[], rows: readonly (readonly Cell[])[]): TemplateResult {
   return html`<div class="scroller" tabindex="0" role="group" aria-label="Table of ${name}">

@@ -12,7 +12,7 @@ function amountOf({ experiment, summary, progress }: Session): { done: string; s
   if (experiment.study === 'snr' && !(experiment.at && progress < 1))
     return counted(summary && 'replicates' in summary ? summary.replicates : 0, experiment.replicates, 'replicates');
   if (experiment.study === 'train')
-    return counted(summary && 'steps' in summary ? summary.steps : 0, experiment.steps, 'steps');
+    return counted(summary && 'examplesRead' in summary ? summary.steps : 0, experiment.steps, 'steps');
   return { done: '', share: `${Math.floor(100 * progress)}%` };
 }
 

@@ -93,6 +93,8 @@ export function studyFields(experiment: AnyExperiment): TemplateResult {
       return trainFields(experiment);
     case 'fit':
       return fitFields(experiment);
+    case 'cavi':
+      return pair(numberField('sweeps', 'Sweeps', experiment.sweeps), numberField('seed', 'Seed', experiment.seed));
     case 'advise':
       return adviseFields(experiment);
   }

@@ -2,17 +2,11 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { CATALOGUE } from '../../src/estimators/catalogue.ts';
 import { resolveEstimators } from '../../src/estimators/estimator.ts';
 import { candidatesSheet, formatChoice, standingsSheet } from '../../src/experiment/sheets.ts';
-import type { AdviseSummary } from '../../src/experiment/summaries/advise.ts';
-import type { AdviseExperiment } from '../../src/experiment/types.ts';
 import { chart, figure } from '../components/figure.ts';
-import { LightElement } from '../components/light-element.ts';
 import { Colours, entryTable, raceChart } from './race.ts';
+import { View } from './view.ts';
 
-class AdviseView extends LightElement {
-  static override properties = { experiment: { attribute: false }, summary: { attribute: false } };
-  declare experiment: AdviseExperiment;
-  declare summary?: AdviseSummary;
-
+class AdviseView extends View<'advise', unknown> {
   protected override render(): TemplateResult {
     if (!this.summary?.candidates.length)
       return html`<p class="note">The lab fits the model, times each estimator, measures it early, midway and late in training, and races the best.</p>`;

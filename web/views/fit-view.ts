@@ -1,11 +1,10 @@
 import { html, nothing, svg, type TemplateResult } from 'lit';
 import { fitFacts, posteriorSheet } from '../../src/experiment/sheets.ts';
-import type { FitSummary } from '../../src/experiment/summaries/fit.ts';
 import { groupBy } from '../../src/math/arrays.ts';
 import type { PosteriorRow } from '../../src/studies/fit/tables.ts';
 import { download } from '../components/download.ts';
 import { table } from '../components/figure.ts';
-import { LightElement } from '../components/light-element.ts';
+import { View } from './view.ts';
 
 /** Each row's 50% and 90% intervals. The elements of one variable share a scale, with a line at 0 if it is in range. */
 function intervalPlots(rows: readonly PosteriorRow[]): TemplateResult[] {
@@ -22,10 +21,7 @@ function intervalPlots(rows: readonly PosteriorRow[]): TemplateResult[] {
   });
 }
 
-class FitView extends LightElement {
-  static override properties = { summary: { attribute: false } };
-  declare summary?: FitSummary;
-
+class FitView extends View<'fit', unknown> {
   protected override render(): TemplateResult {
     const { summary } = this;
     if (!summary?.quality)

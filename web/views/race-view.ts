@@ -1,19 +1,18 @@
 import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { resolveEstimators } from '../../src/estimators/estimator.ts';
 import { snrAt } from '../../src/experiment/checkpoint.ts';
+import type { ViewState } from '../../src/experiment/link.ts';
 import { onExamples, standingsSheet, YARDSTICK_NAMES } from '../../src/experiment/sheets.ts';
-import type { TrainSummary } from '../../src/experiment/summaries/train.ts';
-import type { TrainExperiment } from '../../src/experiment/types.ts';
 import { formatCount } from '../../src/limits.ts';
 import { groupBy } from '../../src/math/arrays.ts';
 import { type CheckpointRow, YARDSTICKS, type YardstickName } from '../../src/studies/train/tables.ts';
 import { select } from '../components/fields.ts';
-import { chart, figure, toggle } from '../components/figure.ts';
-import { LightElement } from '../components/light-element.ts';
+import { chart, figure } from '../components/figure.ts';
 import { progressOf } from '../components/progress.ts';
 import { Session } from '../session.ts';
 import { NOT_IN_LINK } from './curves.ts';
 import { type Against, Colours, entryTable, raceChart } from './race.ts';
+import { among, View } from './view.ts';
 import './snr-view.ts';
 
 interface Picks {
@@ -24,22 +23,9 @@ interface Picks {
   readonly step?: number;
 }
 
-class RaceView extends LightElement {
-  static override properties = {
-    experiment: { attribute: false },
-    summary: { attribute: false },
-    picks: { state: true },
-  };
-  declare experiment: TrainExperiment;
-  declare summary?: TrainSummary;
-  declare picks: Picks;
+class RaceView extends View<'train', Picks> {
   /** Measures SNR at a checkpoint, in a worker of its own so that the race can go on. */
   private probe?: Session;
-
-  constructor() {
-    super();
-    this.picks = { against: 'step', isWhole: false };
-  }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
@@ -52,6 +38,7 @@ class RaceView extends LightElement {
 
   protected override render(): TemplateResult {
     const { experiment, summary, picks } = this;
+    const against = among<Against>(['step', 'samples'], picks.against);
     const colours = new Colours(resolveEstimators(experiment.estimators), experiment.K);
     const { standings = [], curves = [] } = summary ?? {};
     const best = standings.filter((row) => row.best);
@@ -65,16 +52,16 @@ class RaceView extends LightElement {
       figure(
         YARDSTICK_NAMES[name],
         notes[name] + (summary ? onExamples(summary, 'trace') : ''),
-        chart(raceChart(curves, name, picks.against, colours, picks.isWhole)),
+        chart(raceChart(curves, name, against, colours, picks.isWhole)),
       ),
     );
     return html`
       <div class="switch">
         <span class="side" role="group" aria-label="Against"><span>against</span>
-          ${this.toggle('steps', { against: 'step' }, picks.against === 'step')}${this.toggle('samples', { against: 'samples' }, picks.against === 'samples')}
+          ${this.toggle('steps', against === 'step', { against: 'step' })}${this.toggle('samples', against === 'samples', { against: 'samples' })}
         </span>
         <span class="side" role="group" aria-label="Range"><span>show</span>
-          ${this.toggle('the finish', { isWhole: false }, !picks.isWhole)}${this.toggle('all', { isWhole: true }, picks.isWhole)}
+          ${this.toggle('the finish', !picks.isWhole, { isWhole: false })}${this.toggle('all', Boolean(picks.isWhole), { isWhole: true })}
         </span>
       </div>
       <div class="charts main">${charts}</div>
@@ -83,12 +70,6 @@ class RaceView extends LightElement {
       <details><summary>Every learning rate</summary>${entryTable('rates', standingsSheet(standings), standings, colours)}</details>
       <section class="probe" data-status=${this.probe?.status ?? nothing}>${this.checkpointPicker(colours)} ${this.probeView()}</section>
     `;
-  }
-
-  private toggle(text: string, picks: Partial<Picks>, isPressed: boolean): TemplateResult {
-    return toggle(text, isPressed, () => {
-      this.picks = { ...this.picks, ...picks };
-    });
   }
 
   private checkpointPicker(colours: Colours): TemplateResult {
@@ -100,7 +81,7 @@ class RaceView extends LightElement {
     const run = runs.find((own) => labelOf(own) === picks.run) ?? runs[0];
     const steps = run.map(({ step }) => [`${step}`, `step ${formatCount(step)}`] as const);
     const measure = (label: string, step?: number): void => {
-      this.picks = { ...picks, run: label, step };
+      this.pick({ run: label, step });
       const checkpoint = runs.find((own) => labelOf(own) === label)?.find((row) => row.step === step);
       if (!checkpoint) return;
       this.probe ??= new Session(this);
@@ -115,21 +96,20 @@ class RaceView extends LightElement {
         (label) => measure(label, picks.step),
       )}
       <span>at</span>
-      ${select('checkpoint', 'Checkpoint', this.probe ? steps : [['', 'choose a step'], ...steps], `${picks.step ?? ''}`, (step) => measure(labelOf(run), Number(step)))}
+      ${select('checkpoint', 'Checkpoint', this.probe ? steps : [['', 'choose a step'], ...steps], `${(this.probe && picks.step) ?? ''}`, (step) => measure(labelOf(run), Number(step)))}
     </div>`;
   }
 
   private probeView(): TemplateResult | typeof nothing {
     const { probe } = this;
     return probe
-      ? html`${progressOf(probe)}<snr-view class="view" .experiment=${probe.experiment} .summary=${probe.summary}></snr-view>`
+      ? html`${progressOf(probe)}<snr-view class="view" .experiment=${probe.experiment} .summary=${probe.summary} .picks=${probe.view} @pick=${({ detail }: CustomEvent<ViewState>) => probe.pick(detail)}></snr-view>`
       : nothing;
   }
 
   private closeProbe(): void {
     this.probe?.close();
     this.probe = undefined;
-    this.picks = { ...this.picks, step: undefined };
   }
 }
 

@@ -1,17 +1,15 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { SIDE_NAMES } from '../../src/experiment/format.ts';
 import { figureOf, MEASURES, type MeasureId } from '../../src/experiment/measures.ts';
-import type { Summary } from '../../src/experiment/summaries/snr.ts';
-import type { Experiment } from '../../src/experiment/types.ts';
 import { axisName } from '../../src/studies/snr/axis.ts';
 import type { ParameterRow } from '../../src/studies/snr/tables.ts';
 import { select } from '../components/fields.ts';
-import { chart, figure, toggle } from '../components/figure.ts';
-import { LightElement } from '../components/light-element.ts';
+import { chart, figure } from '../components/figure.ts';
 import { boundsChart, entrantName, essChart, measureChart } from './curves.ts';
 import { gradientHistograms, logWeightHistograms, logWeightNote } from './distributions.ts';
 import { type Entrant, type Picks, Slice } from './slice.ts';
 import { boundsTable, figuresTable, slopesTable } from './tables.ts';
+import { among, View } from './view.ts';
 
 interface ViewPicks extends Picks {
   readonly signal: MeasureId;
@@ -21,22 +19,9 @@ interface ViewPicks extends Picks {
 
 const CHOICES = { signal: ['snr', 'coordinate', 'directional'], noise: ['variance', 'bias', 'mse', 'cosine'] } as const;
 
-class SnrView extends LightElement {
-  static override properties = {
-    experiment: { attribute: false },
-    summary: { attribute: false },
-    picks: { state: true },
-  };
-  declare experiment: Experiment;
-  declare summary?: Summary;
-  declare picks: ViewPicks;
+class SnrView extends View<'snr', ViewPicks> {
   /** Kept between runs, so that the switch does not flicker while the next one starts. */
   private parameters: readonly ParameterRow[] = [];
-
-  constructor() {
-    super();
-    this.picks = { signal: 'snr', noise: 'variance' };
-  }
 
   protected override render(): TemplateResult {
     const { experiment, summary, picks } = this;
@@ -63,16 +48,8 @@ class SnrView extends LightElement {
       <div class="charts">
         ${this.histogramFigure(slice, entrants, parameter)} ${figure('Log weights', logWeightNote(slice), logWeightHistograms(slice))}
       </div>
-      <details><summary>Table of figures</summary>${figuresTable(slice, entrants, [picks.signal, picks.noise])} ${boundsTable(slice)}</details>
+      <details><summary>Table of figures</summary>${figuresTable(slice, entrants, [among(CHOICES.signal, picks.signal), among(CHOICES.noise, picks.noise)])} ${boundsTable(slice)}</details>
     `;
-  }
-
-  private pick(picks: Partial<ViewPicks>): void {
-    this.picks = { ...this.picks, ...picks };
-  }
-
-  private toggle(text: string, isPressed: boolean, picks: Partial<ViewPicks>): TemplateResult {
-    return toggle(text, isPressed, () => this.pick(picks));
   }
 
   private parameterSwitch(current?: ParameterRow): TemplateResult[] {
@@ -101,7 +78,7 @@ class SnrView extends LightElement {
   }
 
   private measureFigure(place: keyof typeof CHOICES, slice: Slice, entrants: readonly Entrant[]): TemplateResult {
-    const measure = this.picks[place];
+    const measure = among<MeasureId>(CHOICES[place], this.picks[place]);
     const options = CHOICES[place].map((id) => [id, MEASURES[id].title] as const);
     const title = select(place, `Measure of ${place}`, options, measure, (id) => this.pick({ [place]: id }));
     const figures = entrants.flatMap(({ rows }) => rows.map((row) => figureOf(row, measure)));

@@ -2,16 +2,21 @@ import { formatEnvironment } from '../../experiment/format.ts';
 import type { MeasureId } from '../../experiment/measures.ts';
 import { isResultOf, type Result } from '../../experiment/result.ts';
 import {
+  ascentSheet,
   candidatesSheet,
+  comparisonSheet,
+  factorsSheet,
   fitFacts,
   formatChoice,
   onExamples,
   posteriorSheet,
   type Sheet,
   standingsSheet,
+  UPDATE_NAMES,
 } from '../../experiment/sheets.ts';
 import type { Study } from '../../experiment/types.ts';
 import { formatCount } from '../../limits.ts';
+import { range } from '../../math/arrays.ts';
 import { seedsOf } from '../../studies/train/study.ts';
 import { layOut, wrap } from '../terminal.ts';
 import { snrReport } from './snr.ts';
@@ -57,8 +62,21 @@ function adviseReport({ recommendation, reason, candidates, standings }: Result<
   ];
 }
 
+function caviReport(result: Result<'cavi'>, width: number): string[] {
+  const { latents, elbo, comparison, updates } = result;
+  const sweepEnds = range(Math.floor(elbo.length / latents.length)).map((sweep) => (sweep + 1) * latents.length);
+  return [
+    table(`The ELBO after each sweep, with ${UPDATE_NAMES[updates]}`, ascentSheet(result, sweepEnds), width),
+    table('The factors', factorsSheet(result), width),
+    ...(comparison.length > 0
+      ? [table('Side by side (± one standard error)', comparisonSheet(result, range(latents.length)), width)]
+      : []),
+  ];
+}
+
 function sectionsOf(result: Result<Study>, measures: readonly MeasureId[], width: number): string[] {
   if (isResultOf('snr', result)) return snrReport(result, measures, width);
+  if (isResultOf('cavi', result)) return caviReport(result, width);
   if (isResultOf('train', result)) return trainReport(result, width);
   return isResultOf('fit', result) ? fitReport(result, width) : adviseReport(result, width);
 }

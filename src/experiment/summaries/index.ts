@@ -1,5 +1,7 @@
 import type { Study } from '../types.ts';
 import { ADVISE_FORMAT, type AdviseSummary } from './advise.ts';
+import type { CaviSummary } from './cavi.ts';
+import { CAVI_FORMAT } from './cavi.ts';
 import { FIT_FORMAT, type FitSummary } from './fit.ts';
 import type { SummaryFormat } from './format.ts';
 import type { Summary } from './snr.ts';
@@ -11,6 +13,7 @@ export interface SummaryOf {
   readonly train: TrainSummary;
   readonly fit: FitSummary;
   readonly advise: AdviseSummary;
+  readonly cavi: CaviSummary;
 }
 
 export type AnySummary = SummaryOf[Study];
@@ -20,6 +23,7 @@ const FORMATS: { readonly [Name in Study]: SummaryFormat<SummaryOf[Name]> } = {
   train: TRAIN_FORMAT,
   fit: FIT_FORMAT,
   advise: ADVISE_FORMAT,
+  cavi: CAVI_FORMAT,
 };
 
 export function formatOf({ study }: { readonly study: Study }): SummaryFormat<AnySummary> {

@@ -1,10 +1,12 @@
 // Finds the best Gaussian guide for a program that has no guide of its own and no θ to learn.
+
 import type { Density } from '../../engine/density.ts';
 import { InputError } from '../../errors.ts';
 import { Triangle } from '../../math/triangle.ts';
 import type { GuideFamily } from '../../model/model.ts';
 import type { Work } from '../study.ts';
 import { ElboClimber, type FittedGaussian, MOST_FREE_LATENTS } from './elbo.ts';
+import type { Gaussian } from './gaussian.ts';
 import { conditionalSds } from './gaussian.ts';
 import { type Mode, ModeFinder } from './mode.ts';
 import { Surveyor } from './surveyor.ts';
@@ -12,6 +14,8 @@ import { Surveyor } from './surveyor.ts';
 export interface AutomaticFit extends FittedGaussian {
   /** Whether another mode holds a share of the posterior that the guide leaves out. */
   readonly hasRival: boolean;
+  /** Heaviest first. */
+  readonly modes: readonly Gaussian[];
 }
 
 /** A mode counts if it has at least e⁻³ of the mass of the heaviest. */
@@ -56,7 +60,8 @@ export function fitGaussian(
       const { fault } = await surveyor.survey(new Float64Array(size), new Float64Array(size));
       throw new InputError(`The log density is not finite anywhere that the lab looked. ${fault ?? ''}`.trim());
     }
-    const [mode, rival] = await finder.modes(starts);
+    const modes = await finder.modes(starts);
+    const [mode, rival] = modes;
     let best = mode && (await fromMode(mode));
     // A Gaussian posterior's ELBO is Laplace's estimate less half the number of latents, in these units.
     if (!best?.converged || (!isMeanField && best.elbo < mode.logMass - size / 2 - LAPLACE_SHORTFALL)) {
@@ -73,6 +78,6 @@ export function fitGaussian(
       );
     }
     const factor = family === 'full-rank' ? best.factor.map((entry) => entry, false) : best.factor;
-    return { ...best, factor, hasRival: rival !== undefined && mode.logMass - rival.logMass < RIVAL_LOG_MASS };
+    return { ...best, factor, modes, hasRival: rival !== undefined && mode.logMass - rival.logMass < RIVAL_LOG_MASS };
   });
 }

@@ -21,15 +21,22 @@ const MOST_SHRINKS = 12;
 /** In nats: for a step, and for a whole round. */
 const [STEP_TOLERANCE, ROUND_TOLERANCE] = [0.001, 0.02];
 
-/** Rows of noise whose mean and covariance are exactly 0 and I, so that a Gaussian posterior is found exactly. */
+/** Rows of noise whose covariance is exactly I. Past MOST_FREE_LATENTS, only their variances are matched. */
+export function whitenedNoise(count: number, size: number, random: Random): Float64Array[] {
+  const rows = range(count).map((row) => random.seek(row).fillNormal(new Float64Array(size)));
+  const covariance = new Triangle(size, size > MOST_FREE_LATENTS);
+  for (const row of rows) covariance.addOuter(1 / count, row, row);
+  const whitener = (covariance.cholesky() as Triangle).inverse();
+  return rows.map((row) => whitener.times(row));
+}
+
+/** In opposite pairs, so that the mean is exact too and a Gaussian posterior is found exactly. */
 function matchedNoise(size: number, seed: number): Float64Array[] {
   const pairs = size > MOST_FREE_LATENTS ? 64 : Math.max(96, 4 * size);
-  const random = new Random(seed, Stream.fit, 1);
-  const rows = range(pairs).map((row) => random.seek(row).fillNormal(new Float64Array(size)));
-  const covariance = new Triangle(size, size > MOST_FREE_LATENTS);
-  for (const row of rows) covariance.addOuter(1 / pairs, row, row);
-  const whitener = (covariance.cholesky() as Triangle).inverse();
-  return rows.map((row) => whitener.times(row)).flatMap((row) => [row, row.map((value) => -value)]);
+  return whitenedNoise(pairs, size, new Random(seed, Stream.fit, 1)).flatMap((row) => [
+    row,
+    row.map((value) => -value),
+  ]);
 }
 
 export class ElboClimber {

@@ -1,6 +1,6 @@
 import { InputError } from '../../errors.ts';
 import { formatCount } from '../../limits.ts';
-import { dot, range, sum } from '../../math/arrays.ts';
+import { dot, logSumOfExps, range } from '../../math/arrays.ts';
 import { finiteOrNull } from '../estimate.ts';
 import { paretoK, smoothedWeights, UNRELIABLE_PARETO_K } from '../pareto.ts';
 import { type FitTables, type PosteriorRow, QUANTILES } from './tables.ts';
@@ -42,12 +42,38 @@ function rowOf(name: string, values: Float64Array, weights: Float64Array): Poste
 }
 
 /** Systematic resampling. The draws are independent, so their order needs no shuffling. */
-function resample(weights: Float64Array, count: number): number[] {
+export function resample(weights: Float64Array, count: number): number[] {
   let [place, below] = [0, 0];
   return range(count).map((n) => {
     for (; place < weights.length - 1 && below + weights[place] < (n + 0.5) / count; place++) below += weights[place];
     return place;
   });
+}
+
+/** With its standard error. A faulty draw has no weight. */
+export function logMeanWeight(logWeights: Float64Array): { value: number; error: number } {
+  const sound = logWeights.filter(Number.isFinite);
+  const logTotal = logSumOfExps(sound);
+  const squares = Math.exp(logSumOfExps(sound.map((value) => 2 * (value - logTotal))));
+  return {
+    value: logTotal - Math.log(logWeights.length),
+    error: Math.sqrt(Math.max(0, squares - 1 / logWeights.length)),
+  };
+}
+
+/** Reasons not to trust averages under these smoothed weights. */
+export function weightProblems(logWeights: Float64Array, weights: Float64Array): string[] {
+  const [count, ess, tail] = [logWeights.length, 1 / dot(weights, weights), paretoK(logWeights).value ?? 0];
+  return [
+    ...(tail > UNRELIABLE_PARETO_K && ess < EVEN_SHARE * count
+      ? [
+          `Pareto k̂ is ${tail.toFixed(2)}, above ${UNRELIABLE_PARETO_K}: the posterior reaches where the guide does not.`,
+        ]
+      : []),
+    ...(ess < FEWEST_EFFECTIVE_DRAWS
+      ? [`The ${formatCount(count)} draws are worth only ${formatCount(Math.round(ess))}.`]
+      : []),
+  ];
 }
 
 /** `doubts` are reasons already known to call the fit poor. */
@@ -63,16 +89,9 @@ export function summarise(
   const weights = smoothedWeights(kept);
   const ess = 1 / dot(weights, weights);
   const tail = paretoK(kept);
-  const top = kept.reduce((most, value) => Math.max(most, value));
-  const raw = kept.map((value) => Math.exp(value - top));
+  const evidence = logMeanWeight(logWeights);
 
-  const problems = [...doubts];
-  if ((tail.value ?? 0) > UNRELIABLE_PARETO_K && ess < EVEN_SHARE * count)
-    problems.push(
-      `Pareto k̂ is ${tail.value?.toFixed(2)}, above ${UNRELIABLE_PARETO_K}: the posterior reaches where the guide does not.`,
-    );
-  if (ess < FEWEST_EFFECTIVE_DRAWS)
-    problems.push(`The ${formatCount(count)} draws are worth only ${formatCount(Math.round(ess))}.`);
+  const problems = [...doubts, ...weightProblems(kept, weights)];
   const faulty = `${formatCount(count - sound.length)} of ${formatCount(count)} draws were given no weight, as Stan would reject them. ${fault}`;
   return {
     posterior: names.map((name, column) =>
@@ -82,8 +101,8 @@ export function summarise(
         weights,
       ),
     ),
-    logEvidence: top + Math.log(sum(raw) / count),
-    logEvidenceError: Math.sqrt(Math.max(0, dot(raw, raw) / sum(raw) ** 2 - 1 / count)),
+    logEvidence: evidence.value,
+    logEvidenceError: evidence.error,
     paretoK: tail.value,
     paretoKInterval: tail.interval,
     weighted: count,

@@ -9,7 +9,7 @@ import type { Model } from '../../model/model.ts';
 
 const MOST_COLUMNS = 4_096;
 
-function elementNames(name: string, shape: readonly number[]): string[] {
+export function elementNames(name: string, shape: readonly number[]): string[] {
   const indices = shape.reduce<number[][]>(
     (rows, extent) => rows.flatMap((row) => range(extent).map((n) => [...row, n + 1])),
     [[]],

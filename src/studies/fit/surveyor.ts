@@ -3,7 +3,7 @@ import { isSound, type PointRunner } from '../../engine/backend.ts';
 import { type Density, POINT_FIELDS, type PointJob } from '../../engine/density.ts';
 import type { Prepared } from '../../engine/prepare.ts';
 import { work as workOf } from '../../ir/schedule.ts';
-import { range } from '../../math/arrays.ts';
+import { largest, range } from '../../math/arrays.ts';
 import type { Work } from '../study.ts';
 
 export interface Survey {
@@ -72,10 +72,11 @@ export class Surveyor {
     this.work.samples += logDensities.length;
     let fault: string | undefined;
     for (const point of logDensities.keys()) {
-      const own = results.subarray(point * resultSize, (point + 1) * resultSize);
-      const number = own[1] || (isSound(prepared.offset) && own.every(isSound) ? 0 : 1);
-      logDensities[point] = number === 0 ? prepared.offset + own[0] : -Infinity;
-      fault ??= this.density.faults[number - 1];
+      const start = point * resultSize;
+      let number = results[start + 1] || (isSound(prepared.offset) ? 0 : 1);
+      for (let at = start; at < start + resultSize; at++) number ||= isSound(results[at]) ? 0 : 1;
+      logDensities[point] = number === 0 ? prepared.offset + results[start] : -Infinity;
+      if (number > 0) fault ??= this.density.faults[number - 1];
     }
     const gradient = (point: number): Float64Array =>
       results.subarray(point * resultSize + POINT_FIELDS, (point + 1) * resultSize);
@@ -88,7 +89,7 @@ export class Surveyor {
     const sound = range(deviations.length / size).filter(
       (point) => results[point * resultSize + 1] === 0 && isSound(valueAt(point)),
     );
-    const top = sound.reduce((most, point) => Math.max(most, valueAt(point)), -Infinity);
+    const top = largest(sound.map(valueAt));
     const high = sound.filter((point) => valueAt(point) >= top - NEGLIGIBLE_DEPTH);
     let worst = 0;
     for (let n = 0; n < high.length; n += Math.ceil(high.length / SPOT_CHECKS)) {
