@@ -11,7 +11,8 @@ const contentSecurityPolicy: Plugin = {
   apply: 'build',
   transformIndexHtml: (_, { path }) => {
     const scripts = path === '/headless.html' ? "; script-src 'self' 'unsafe-eval'" : '';
-    const content = `default-src 'self'; base-uri 'none'; form-action 'none'${scripts}`;
+    // Chrome's own text editing sets style attributes.
+    const content = `default-src 'self'; style-src-attr 'unsafe-inline'; base-uri 'none'; form-action 'none'${scripts}`;
     return [{ tag: 'meta', attrs: { 'http-equiv': 'Content-Security-Policy', content }, injectTo: 'head-prepend' }];
   },
 };

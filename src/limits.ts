@@ -1,6 +1,11 @@
 /** Input past any of these is refused before work starts. docs/experiments.md lists them for users. */
 export const LIMITS = {
   K: 1_048_576,
+  particles: 65_536,
+  /** Of a sequence, which may then have more than `latents` in all. */
+  sequenceSteps: 10_000,
+  /** What one run of a particle filter keeps for its gradient. */
+  filterValues: 200_000_000,
   valuesOfK: 256,
   replicates: 1_000_000_000,
   estimators: 64,

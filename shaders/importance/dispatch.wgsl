@@ -26,6 +26,7 @@ struct Dispatch {
   step: u32,             // lanes: of training, counting from 0
   pool: u32,             // lanes: the examples that there are to draw from
   batch_size: u32,       // lanes: the examples that a step draws
+  repeat: u32,           // filter: which of a step's independent runs this is
   mean_factor: u32,      // Adam: the bits of the f32 that multiplies the running mean
   square_factor: u32,    // Adam: and of the one for the running square
 }

@@ -1,5 +1,5 @@
 // Rows whose replicates are lanes, each with its own θ, φ and examples.
-// Generated: LANE_SIZE, BATCH_STREAM.
+// Generated: LANE_SIZE, BATCH_STREAM, ROWS_ARE_STEPS.
 
 // What follows from a lane's θ and φ: LANE_SIZE values for each lane of the tile, then those for each row.
 @group(0) @binding(16) var<storage, read_write> lane_values: array<f32>;
@@ -30,7 +30,9 @@ fn enter_row(row: u32) -> u32 {
   lane_in_tile = row % dispatch.replicates;
   first_row_value = LANE_SIZE * dispatch.replicates + row;
   let seed = lane_seeds[dispatch.first_replicate + lane_in_tile];
-  if (EXAMPLE_SIZE > 0u) {
+  if (ROWS_ARE_STEPS) {
+    enter_example(row / dispatch.replicates);
+  } else if (EXAMPLE_SIZE > 0u) {
     enter_example(example_at((dispatch.first_example + row / dispatch.replicates) % dispatch.batch_size, seed));
   }
   return seed;

@@ -4,7 +4,7 @@ import type { Evaluation } from '../studies/evaluate.ts';
 
 export interface Methods {
   readonly run: Findings;
-  readonly evaluate: Evaluation;
+  readonly evaluate: Evaluation<boolean>;
 }
 
 export type Outcome<Value> = { readonly value: Value } | { readonly failure: Failure };

@@ -33,7 +33,7 @@ function backendOption(): Option {
 
 async function evaluateCommand(file: string, { backend }: { backend: BackendChoice }): Promise<void> {
   const { isList, cases } = await loadCases(file);
-  const evaluations: Evaluation[] = [];
+  const evaluations: Evaluation<boolean>[] = [];
   await withRunner(backend, async (runner) => {
     for (const [where, evaluationCase] of cases)
       evaluations.push(await within(where, () => runner.evaluate(evaluationCase)));

@@ -10,7 +10,7 @@ export type BackendChoice = (typeof BACKENDS)[number];
 /** The library, in this process or in a browser. */
 export interface Runner {
   run(experiment: AnyExperiment, options: Pick<RunOptions<Study>, 'signal' | 'onSnapshot'>): Promise<Result<Study>>;
-  evaluate(evaluationCase: EvaluationCase): Promise<Evaluation>;
+  evaluate(evaluationCase: EvaluationCase): Promise<Evaluation<boolean>>;
   close(): Promise<void>;
 }
 

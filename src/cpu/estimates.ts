@@ -2,6 +2,7 @@ import { isSound } from '../engine/backend.ts';
 import { type Job, type Lanes, largestK, rowsPerReplicate } from '../engine/job.ts';
 import { type Combinations, DIAGNOSTICS } from '../engine/layout.ts';
 import { Coefficients } from './coefficients.ts';
+import { FilterRunner } from './filter.ts';
 import { PassRunner } from './pass.ts';
 
 /** About a millisecond of work, in statements. */
@@ -13,6 +14,8 @@ export class Estimates {
   readonly logWeights: Float64Array;
   private replicate = 0;
   private readonly passes: PassRunner[];
+  /** One for each K. */
+  private readonly filters: readonly FilterRunner[];
   private readonly combinations: Combinations;
   private readonly sums: Float64Array;
   /** Of the current example's samples, for replaying. */
@@ -21,11 +24,14 @@ export class Estimates {
   private workDone = 0;
 
   constructor(private readonly job: Job) {
-    const { layout, replay } = job;
+    const { layout, replay, filter } = job;
 
     this.logWeights = new Float64Array(job.keptLogWeights);
 
     this.passes = job.passes.map((pass) => new PassRunner(job, pass));
+    this.filters = filter
+      ? layout.Ks.map((K) => new FilterRunner(job, filter, K, filter.scheme === 'given' ? this.logWeights : undefined))
+      : [];
     this.combinations = layout.combinations(rowsPerReplicate(job));
     this.sums = new Float64Array(layout.sumsPerK * layout.Ks.length);
     this.rowLogWeights = new Float64Array(largestK(job));
@@ -41,6 +47,7 @@ export class Estimates {
         runner.enter(replicate, row, lanes);
         yield* this.runPass(runner, row);
       }
+      for (const kIndex of this.filters.keys()) yield* this.runFilter(kIndex, row, lanes);
     }
   }
 
@@ -88,6 +95,20 @@ export class Estimates {
       else for (const { start, size } of runner.pass.terms.all) row.fill(Number.NaN, start, start + size);
     }
     this.fault = Math.max(this.fault, fault);
+  }
+
+  private *runFilter(kIndex: number, repeat: number, lanes?: Lanes): Generator<void> {
+    const {
+      sumsPerK,
+      filterBound,
+      terms: { filter: terms },
+    } = this.job.layout;
+    const [runner, row] = [this.filters[kIndex], this.sums.subarray(kIndex * sumsPerK)];
+    yield* runner.forward(this.replicate, repeat, lanes);
+    this.fault = Math.max(this.fault, runner.fault);
+    if (filterBound) row[filterBound.start] += runner.fault > 0 ? Number.NaN : runner.bound;
+    if (runner.fault > 0) for (const { start, size } of terms.all) row.fill(Number.NaN, start, start + size);
+    else for (const channel of terms.channels()) yield* runner.backward(channel, row);
   }
 
   private keep(k: number, example: number, logWeight: number): void {

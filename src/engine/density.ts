@@ -1,19 +1,16 @@
 // The model alone: its log density on the unconstrained scale, at points that the host chooses.
 
-import { degreeOf } from '../ir/degree.ts';
-import { type Input, isNoisy, type Node, Source } from '../ir/node.ts';
-import { reverse } from '../ir/reverse.ts';
+import { type Input, Source } from '../ir/node.ts';
 import { requireRoom } from '../ir/room.ts';
-import type { Output, Statement } from '../ir/schedule.ts';
+import type { Statement } from '../ir/schedule.ts';
 import { CENTRE } from '../model/automatic-guides.ts';
 import { compileModel } from '../model/compile.ts';
 import type { Model, ModelSource } from '../model/model.ts';
-import { compileOnHost, type Rebinding } from './host.ts';
+import type { Rebinding } from './host.ts';
+import type { Joint } from './joint.ts';
+import { compileJoint, gradientOutputs, isQuadratic, POINT_FIELDS } from './joint.ts';
 import { compilePrologue, type Prepared, type Prologue } from './prepare.ts';
-import { listed, plain, plainChecks, RoutineBuilder } from './routines.ts';
-
-/** What a routine writes for each point: its log density without the offset, its fault, and then any gradient. */
-export const POINT_FIELDS = 2;
+import { listed, plain, RoutineBuilder } from './routines.ts';
 
 /** A routine that a backend runs on many points, each given as its deviation from a centre. */
 export interface PointJob extends Prologue {
@@ -45,11 +42,12 @@ export class Density {
 
   /** Whether the posterior is Gaussian on the unconstrained scale, if it is proper. */
   get isQuadratic(): boolean {
-    const { model } = this;
-    return (
-      degreeOf(plain(model, [model.wake.logWeight])[0]) <= 2 &&
-      !plainChecks(model, model.wake.checks).some(({ failures }) => isNoisy(failures))
-    );
+    return isQuadratic(this.model, this.joint);
+  }
+
+  private get joint(): Joint {
+    const { logWeight, checks } = this.model.wake;
+    return { point: this.deviation, logDensity: logWeight, checks };
   }
 
   at(centre: Float64Array): Rebinding {
@@ -63,7 +61,7 @@ export class Density {
     const logDensity = builder.splitter.split(plain(model, [model.wake.logWeight])[0]);
     const routine = builder.finish([
       ...listed(model.g, results, [builder.splitter.noisyPart(logDensity), fault]),
-      ...(hasGradient ? this.gradientOutputs() : []),
+      ...(hasGradient ? gradientOutputs(model, this.joint, results) : []),
     ]);
     requireRoom(routine, 0);
     const prologue = { model, regions: builder.regions, offset: logDensity.constant, fixedChecks };
@@ -74,28 +72,7 @@ export class Density {
 
   /** A function that writes the gradient at a point and returns the log density, in f64. -∞ stands for a fault. */
   onHost(): (point: Float64Array, gradient: Float64Array) => number {
-    const { model, deviation, results } = this;
-    const { g, wake } = model;
-    const failures: Node = g.total(plainChecks(model, wake.checks).map((check) => check.failures));
-    const outputs = [...listed(g, results, [wake.logWeight, failures]), ...this.gradientOutputs()];
-    const routine = compileOnHost(model, outputs, [deviation, results]);
-    const found = new Float64Array(POINT_FIELDS + this.size);
-    const origin = this.at(new Float64Array(this.size));
-    return (point, gradient) => {
-      routine([point, found.fill(0)], 0, origin);
-      gradient.set(found.subarray(POINT_FIELDS));
-      return found[1] === 0 && found.every(Number.isFinite) ? found[0] : -Infinity;
-    };
-  }
-
-  private gradientOutputs(): Output[] {
-    const { g, wake } = this.model;
-    const { inputs } = reverse(g, [{ node: wake.logWeight, loops: [], value: g.real(1) }], Source.noise);
-    return (inputs.get(this.deviation) ?? []).map((write) => ({
-      ...write,
-      at: g.add(write.at, POINT_FIELDS),
-      target: this.results,
-      mode: 'add',
-    }));
+    const [evaluate, origin] = [compileJoint(this.model, this.joint, this.size), this.at(new Float64Array(this.size))];
+    return (point, gradient) => evaluate(point, gradient, 0, origin);
   }
 }

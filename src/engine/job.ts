@@ -1,6 +1,8 @@
 import type { Replay } from '../estimators/replay.ts';
 import { Stream } from '../math/random.ts';
 import type { Draw, Model } from '../model/model.ts';
+import type { Filter } from './filter.ts';
+import { buildFilter } from './filter.ts';
 import type { Layout } from './layout.ts';
 import { compilePrologue, type Prepared, requireFinite } from './prepare.ts';
 import { buildSampler, type Sampler } from './sampler.ts';
@@ -47,17 +49,28 @@ export interface Job extends JobSettings {
   /** The first also gives the log weights. */
   readonly passes: readonly Pass[];
   readonly replay?: Replay;
+  readonly filter?: Filter;
   /** What went wrong with a sample whose fault is n, at n - 1. */
   readonly faults: readonly string[];
 }
 
 /** How each kind of sample is made, with given rows of noise if it is not to come from the generator. */
 export type Draws = Readonly<
-  Partial<Record<'wake' | 'sleep', { readonly draw: Draw; readonly rows?: Float64Array; readonly stream?: number }>>
+  Partial<Record<'wake' | 'sleep', NoiseChoice & { readonly draw: Draw }> & { filter: NoiseChoice }>
 >;
 
+export interface NoiseChoice {
+  readonly rows?: Float64Array;
+  readonly stream?: number;
+}
+
 /** Compiles the passes that a layout needs. */
-export function buildJob(model: Model, layout: Layout, { wake, sleep }: Draws, settings: JobSettings): Job {
+export function buildJob(
+  model: Model,
+  layout: Layout,
+  { wake, sleep, filter: filterNoise }: Draws,
+  settings: JobSettings,
+): Job {
   const faults = ['A log weight was not finite.'];
   function passesFor(source: Draws['wake'], stream: number, kinds: readonly PassKind[]): Pass[] {
     const needed = kinds.filter((kind) => kind === 'stream' || layout.terms[kind].all.length > 0);
@@ -73,9 +86,11 @@ export function buildJob(model: Model, layout: Layout, { wake, sleep }: Draws, s
     };
     return needed.map((kind) => ({ ...shared, kind, terms: layout.terms[kind] }));
   }
+  const isFiltered = layout.filterBound || layout.terms.filter.all.length > 0;
+  const filter = isFiltered ? buildFilter(model, layout, faults, settings.lanes !== undefined, filterNoise) : undefined;
   const passes = [...passesFor(wake, Stream.guide, ['stream', 'replay']), ...passesFor(sleep, Stream.sleep, ['sleep'])];
   const replay = passes.some(({ kind }) => kind === 'replay') ? layout.replay.build() : undefined;
-  return { ...settings, layout, passes, replay, faults };
+  return { ...settings, layout, passes, replay, filter, faults };
 }
 
 export function largestK({ layout }: Job): number {

@@ -4,7 +4,7 @@
 import { InputError } from '../errors.ts';
 import { streamedChannels } from '../estimators/channels.ts';
 import { type Estimator, existsAt } from '../estimators/estimator.ts';
-import { ROLES, type Role } from '../estimators/record.ts';
+import { FILTER_GRADIENTS, ROLES, type Role } from '../estimators/record.ts';
 import { ReplayBuilder } from '../estimators/replay.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import type { Model, Parameter, Side } from '../model/model.ts';
@@ -34,10 +34,17 @@ interface Series {
 }
 
 export class Layout {
-  readonly terms: Readonly<Record<PassKind, Terms>> = { stream: new Terms(), replay: new Terms(), sleep: new Terms() };
+  readonly terms: Readonly<Record<PassKind, Terms>> = {
+    stream: new Terms(),
+    replay: new Terms(),
+    sleep: new Terms(),
+    filter: new Terms(),
+  };
   readonly replay = new ReplayBuilder();
   sumsPerK: number = DIAGNOSTICS.length;
   outputsPerK = 0;
+  /** Set where a particle filter runs: the place of its bound in a row of sums, and among the outputs. */
+  filterBound?: { readonly start: number; readonly output: number };
   private readonly series = new Map<string, Series>();
   private readonly starts = new Map<Estimator, Partial<Record<Side, number>>>();
 
@@ -65,6 +72,21 @@ export class Layout {
     );
     this.starts.set(estimator, { ...this.starts.get(estimator), [side]: this.addSeries(size, mixes) });
     requireMeasurable(this.outputs);
+  }
+
+  /** Has a particle filter run, and gives the output that holds its bound. */
+  filterOutput(kIndex: number): number {
+    if (!this.filterBound) {
+      const start = this.sumsPerK++;
+      this.filterBound = {
+        start,
+        output: this.addSeries(
+          1,
+          this.Ks.map(() => [[start, 1]]),
+        ),
+      };
+    }
+    return kIndex * this.outputsPerK + this.filterBound.output;
   }
 
   diagnosticOutput(name: Diagnostic, kIndex: number): number {
@@ -108,6 +130,8 @@ export class Layout {
       if (start === this.sumsPerK) this.sumsPerK += size;
       return [start, factor];
     };
+    // A filter's log q reads φ itself, so its path term is the whole derivative.
+    if (estimator.record.filters) return [part('filter', FILTER_GRADIENTS.indexOf(estimator.record.filters), 1)];
     const streamed = streamedChannels(estimator, role, K);
     const { sleeps, sleepShare } = estimator.record;
     if (streamed) {

@@ -45,7 +45,11 @@ export function regionOf({ shared, perExample }: Regions, values: Float64Array, 
 type RegionFiller = (values: Float64Array, example: number, rebinding?: Rebinding) => Float64Array;
 
 /** A function that fills a region for one example, makes its checks, and returns its part of the three totals. */
-function compileRegion({ model, offset, elbo, logEvidence, fixedChecks }: Prologue, region: Region): RegionFiller {
+function compileRegion(
+  { model, offset, elbo, logEvidence, fixedChecks }: Prologue,
+  region: Region,
+  unit: string,
+): RegionFiller {
   const { g } = model;
   const belongs = (node: Node): boolean => (node.sources & Source.example) === region.input.sources;
   const checks = fixedChecks.filter((check) => belongs(check.failures));
@@ -58,15 +62,18 @@ function compileRegion({ model, offset, elbo, logEvidence, fixedChecks }: Prolog
     routine([values, results], example, rebinding);
     const failed = checks.find((_, n) => results[n] > 0);
     if (!failed) return results.slice(checks.length);
-    throw new ProgramError(failed.place, (region.input.sources ? `in example ${example + 1}, ` : '') + failed.problem);
+    throw new ProgramError(failed.place, (region.input.sources ? `${unit} ${example + 1}, ` : '') + failed.problem);
   };
 }
 
 /** Compiles a function of a batch, which lists examples by their place in the experiment. */
-export function compilePrologue(prologue: Prologue): (batch: readonly number[], rebinding?: Rebinding) => Prepared {
+export function compilePrologue(
+  prologue: Prologue,
+  unit = 'in example',
+): (batch: readonly number[], rebinding?: Rebinding) => Prepared {
   const { regions } = prologue;
   const [fillShared, fillExample] = [regions.shared, regions.perExample].map((region) =>
-    compileRegion(prologue, region),
+    compileRegion(prologue, region, unit),
   );
   return (batch, rebinding) => {
     const size = regions.shared.size + batch.length * regions.perExample.size;
@@ -87,8 +94,8 @@ export function compilePrologue(prologue: Prologue): (batch: readonly number[], 
   };
 }
 
-export function requireFinite(prepared: Prepared): Prepared {
+export function requireFinite(prepared: Prepared, unit = 'in example'): Prepared {
   if (Number.isFinite(prepared.offset)) return prepared;
-  const where = prepared.brokenExample === undefined ? '' : `in example ${prepared.brokenExample + 1}, `;
+  const where = prepared.brokenExample === undefined ? '' : `${unit} ${prepared.brokenExample + 1}, `;
   throw new InputError(`With this data and these values, ${where}the log weight is not finite.`);
 }

@@ -48,6 +48,8 @@ export class RoutineBuilder {
     private readonly model: Model,
     private readonly noise: Input,
     private readonly moving = 0,
+    /** Other inputs that are small deviations, as the noise is. */
+    private readonly deviations: readonly Input[] = [],
   ) {
     model.g.stepsLeft = LIMITS.translationSteps;
     this.splitter = new PolynomialSplitter(model.g, noise);
@@ -61,7 +63,9 @@ export class RoutineBuilder {
   finish(outputs: readonly Output[]): Statement[] {
     const { model, hoister, noise, moving } = this;
     return scheduleWithinLimits(
-      mapOutputs(outputs, (roots) => hoister.hoist(separateCentres(model.g, plain(model, roots), noise), moving)),
+      mapOutputs(outputs, (roots) =>
+        hoister.hoist(separateCentres(model.g, plain(model, roots), [noise, ...this.deviations]), moving),
+      ),
     );
   }
 
@@ -102,7 +106,9 @@ export class RoutineBuilder {
     };
     const fill = (region: Region): Statement[] =>
       scheduleWithinLimits(
-        mapOutputs(region.outputs(), (roots) => hoister.hoist(separateCentres(g, g.transform(roots, shifted), shifts))),
+        mapOutputs(region.outputs(), (roots) =>
+          hoister.hoist(separateCentres(g, g.transform(roots, shifted), [shifts])),
+        ),
       );
     return { shifts, lane: fill(this.regions.perLane), row: fill(this.regions.perRow) };
   }

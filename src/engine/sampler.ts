@@ -59,6 +59,14 @@ function adjointsAtCut({ g }: Model, logWeight: Node, roles: ReadonlySet<Role>):
   return reverse(g, [{ node: logWeight, loops: [], value: g.real(1) }], learnable, isCut).stopped;
 }
 
+/** What a sampler may do besides weighing: differentiate something other than the log weight, and write more. */
+export interface Extension {
+  readonly objective: Node;
+  readonly deviations: readonly Input[];
+  /** Makes the routine that weighs, from the outputs that it would have had. */
+  readonly finish: (builder: RoutineBuilder, fields: Output[], features: Output[]) => Statement[];
+}
+
 /** Compiles the gradients of these roles. What each new kind of faulty sample means is added to `faults`. */
 export function buildSampler(
   model: Model,
@@ -66,15 +74,16 @@ export function buildSampler(
   wanted: ReadonlySet<Role>,
   faults: string[],
   hasLanes: boolean,
+  extension?: Extension,
 ): Sampler {
   const { g } = model;
   const { noise } = draw;
-  const builder = new RoutineBuilder(model, noise.inputs.normal, hasLanes ? LEARNED : 0);
+  const builder = new RoutineBuilder(model, noise.inputs.normal, hasLanes ? LEARNED : 0, extension?.deviations);
   const { splitter } = builder;
   const features = new FeatureSet(g, splitter);
   const [sample, gradient] = [g.input(0, Source.noise), g.input(0, Source.noise)];
 
-  const cut = adjointsAtCut(model, draw.logWeight, wanted);
+  const cut = adjointsAtCut(model, extension?.objective ?? draw.logWeight, wanted);
   const seeds = plain(
     model,
     cut.map(({ value }) => value),
@@ -98,15 +107,14 @@ export function buildSampler(
   const { fixedChecks, fault } = builder.sortChecks(draw.checks, faults);
   const logWeight = splitter.split(plain(model, [draw.logWeight])[0]);
   const fields = { log_weight: splitter.noisyPart(logWeight), offset: logWeight.constant, fault };
-  const weigh = builder.finish([
-    ...listed(
-      g,
-      sample,
-      SAMPLE_FIELDS.map((name) => fields[name]),
-    ),
-    ...features.outputs(),
-  ]);
-  const [elbo, logEvidence] = (!isNoisy(fault) && splitter.expectations(logWeight, noise.counts.normal)) || [];
+  const own = listed(
+    g,
+    sample,
+    SAMPLE_FIELDS.map((name) => fields[name]),
+  );
+  const weigh = extension?.finish(builder, own, features.outputs()) ?? builder.finish([...own, ...features.outputs()]);
+  const [elbo, logEvidence] =
+    (!extension && !isNoisy(fault) && splitter.expectations(logWeight, noise.counts.normal)) || [];
   const pullBacks = { path: pullBack('path'), score: pullBack('score'), theta: pullBack('theta') };
   for (const routine of [weigh, ...Object.values(pullBacks)]) requireRoom(routine, features.count);
 

@@ -4,8 +4,9 @@ import { ROLES, type Role } from '../estimators/record.ts';
 /**
  * The passes over a row's samples. `stream` draws from the guide and serves every K at once. `replay` draws the same
  * samples again for each K, with coefficients worked out from their log weights. `sleep` streams the model's samples.
+ * `filter` is a particle filter.
  */
-export type PassKind = 'stream' | 'replay' | 'sleep';
+export type PassKind = 'stream' | 'replay' | 'sleep' | 'filter';
 
 /** A way of weighting samples: one that streams, or the number of a replayed coefficient. */
 export type Channel = Streamed | number;

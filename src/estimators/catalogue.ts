@@ -13,6 +13,7 @@ const FOR_WAKE = {
   slope: RISES,
 } as const;
 
+const FOR_FILTER = { path: 'w', theta: 'w', target: { phi: 'smc', theta: 'smc' } } as const;
 const share = (initial: number): Option => ({ default: initial, least: 0, most: 1 });
 const BASELINE = { baseline: { default: 0, least: -1e15, most: 1e15 } };
 const GROUPS = { groups: { default: 4, least: 1, most: 1_048_576, integer: true } };
@@ -216,5 +217,21 @@ export const CATALOGUE: Readonly<Record<string, EstimatorRecord>> = {
     theta: 'w',
     target: { phi: 'wake-and-sleep', theta: 'iwae' },
     slope: RISES,
+  },
+  aesmc: {
+    ...FOR_FILTER,
+    name: 'AESMC',
+    citation: 'Le et al. 2018; Naesseth et al. 2018',
+    summary: 'The reparameterised gradient of a particle filter’s bound, through the paths that survive.',
+    filters: 'paths',
+    bias: 'it leaves out the score of resampling',
+    ownMean: [],
+  },
+  'aesmc-score': {
+    ...FOR_FILTER,
+    name: 'AESMC + score',
+    citation: 'Le et al. 2018',
+    summary: 'AESMC with the score of resampling, which removes its bias and adds much variance.',
+    filters: 'score',
   },
 };

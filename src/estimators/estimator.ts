@@ -42,6 +42,10 @@ function customRecord(given: Fields, name: string, field: string): EstimatorReco
   const target = (given.target ?? 'iwae') as Target;
   if (!TARGET_IDS.includes(target))
     throw new InputError(`${field}.target: unknown target "${target}".${suggest(String(target), TARGET_IDS)}`);
+  if (target === 'smc')
+    throw new InputError(
+      `${field}.target: formulas weight independent samples, so they cannot have a particle filter's target.`,
+    );
   const [path, score, theta] = ROLES.map((role) => {
     const formula = given[role];
     if (formula === undefined || (typeof formula === 'string' && formula.length <= LIMITS.formulaLength))

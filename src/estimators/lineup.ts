@@ -49,26 +49,48 @@ export function absences(
   });
 }
 
+/** A way of drawing, or why the program does not allow it. */
+interface Outcome {
+  readonly draw?: Draw;
+  readonly problem?: string;
+}
+
+function outcomeOf(compile: () => Draw): Outcome {
+  try {
+    return { draw: compile() };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { problem: error.message };
+  }
+}
+
 /** Works out which estimators a model allows. */
 export class Lineup {
-  private sleepOutcome?: { readonly draw?: Draw; readonly problem?: string };
+  private sleepOutcome?: Outcome;
+  private sequenceOutcome?: Outcome;
 
   constructor(private readonly model: Model) {}
 
-  /** Samples from the model, or why the program does not allow them. They are compiled only when first asked for. */
-  get sleep(): { readonly draw?: Draw; readonly problem?: string } {
-    try {
-      this.sleepOutcome ??= { draw: this.model.sleep() };
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      this.sleepOutcome = { problem: error.message };
-    }
+  /** Samples from the model. They are compiled only when first asked for. */
+  get sleep(): Outcome {
+    this.sleepOutcome ??= outcomeOf(() => this.model.sleep());
     return this.sleepOutcome;
   }
 
-  reasonAgainst({ path, sleeps, sleepShare }: EstimatorRecord): string | undefined {
-    const { discreteLatent } = this.model;
+  get sequence(): Outcome {
+    this.sequenceOutcome ??= outcomeOf(() => this.model.sequence());
+    return this.sequenceOutcome;
+  }
+
+  reasonAgainst({ path, sleeps, sleepShare, filters }: EstimatorRecord): string | undefined {
+    const {
+      discreteLatent,
+      resampling: { resampling = 'multinomial', essThreshold },
+    } = this.model;
     if (path && discreteLatent) return `A path term needs continuous latents, and "${discreteLatent}" is discrete.`;
+    if (filters && this.sequence.problem) return `A particle filter cannot run this program. ${this.sequence.problem}`;
+    if (filters === 'score' && (resampling !== 'multinomial' || essThreshold !== undefined))
+      return 'The score of resampling is known only for multinomial resampling at every step.';
     return (sleeps || sleepShare) && this.sleep.problem
       ? `The lab cannot draw samples from this model. ${this.sleep.problem}`
       : undefined;
@@ -100,11 +122,15 @@ export class Lineup {
   }
 
   contender(estimator: Estimator): Contender {
-    const { target, ownMean } = estimator.record;
+    const { target, ownMean, filters } = estimator.record;
     const helpers = (list: readonly Helper[] = []): Estimator[] =>
       list.map((helper) => helperFor(estimator, helper)).filter(({ record }) => !this.reasonAgainst(record));
     const phi = helpers(TARGETS[target.phi][this.model.discreteLatent ? 'discreteReferences' : 'references']);
-    const theta = target.theta ? helpers([{ label: target.theta, theta: TARGETS[target.theta].theta }]) : [];
+    const theta = filters
+      ? phi
+      : target.theta
+        ? helpers([{ label: target.theta, theta: TARGETS[target.theta].theta }])
+        : [];
     return { estimator, references: { phi, theta }, sameMean: { phi: ownMean ? helpers(ownMean) : phi, theta: [] } };
   }
 }

@@ -8,6 +8,9 @@ export type Role = (typeof ROLES)[number];
 
 export type Coefficients = Readonly<Partial<Record<Role, string>>>;
 
+/** The channels of a filter's terms: through the surviving paths alone, and with the resampling's score as well. */
+export const FILTER_GRADIENTS = ['paths', 'score'] as const;
+
 export interface Option {
   readonly default: number;
   readonly least: number;
@@ -26,6 +29,7 @@ export const TARGET_IDS = [
   'jvi',
   'sleep',
   'wake-and-sleep',
+  'smc',
 ] as const;
 
 /** What an estimator is meant to estimate the gradient of. SNRs can be ranked only within one target. */
@@ -44,6 +48,10 @@ export interface EstimatorRecord extends Coefficients {
   readonly leastK?: number;
   /** Its samples come from the model, and not from the guide. */
   readonly sleeps?: boolean;
+  /** Its gradient comes from a particle filter, and not from its formulas. */
+  readonly filters?: (typeof FILTER_GRADIENTS)[number];
+  /** Why it is biased, where that is known without a test. */
+  readonly bias?: string;
   /** So much of the sleep gradient is added to its score term. */
   readonly sleepShare?: number;
   /**

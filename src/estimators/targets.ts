@@ -88,4 +88,9 @@ export const TARGETS: Readonly<Record<Target, TargetRecord>> = {
     references: ['rws-sleep'],
     discreteReferences: ['rws-sleep'],
   },
+  smc: {
+    name: 'Filter’s bound',
+    description: 'the mean log of a particle filter’s estimate of the evidence',
+    references: ['aesmc-score'],
+  },
 };

@@ -25,7 +25,7 @@ export const checkpointsSchema: z.ZodMiniType<{ checkpoints: CheckpointRow[] }> 
 
 /** The experiment that measures a race's estimators at one of its checkpoints. */
 export function snrAt(race: TrainExperiment, { values }: CheckpointRow): Experiment {
-  const { model, data, guide, examples, estimators, seed, freeze } = race;
+  const { model, data, guide, examples, estimators, seed, freeze, resampling, essThreshold } = race;
   const [entries] = Object.values(examples ?? {}) as unknown[][];
   return parseExperiment({
     model,
@@ -34,6 +34,8 @@ export function snrAt(race: TrainExperiment, { values }: CheckpointRow): Experim
     values,
     estimators,
     seed,
+    resampling,
+    essThreshold,
     K: doublings(1, LARGEST_K),
     replicates: REPLICATES,
     ...(entries && { examples, batchSize: Math.min(race.batchSize ?? entries.length, MOST_EXAMPLES) }),

@@ -98,7 +98,12 @@ export async function run<Name extends Study = 'snr'>(
 }
 
 /** Each estimator's gradient for given noise. */
-export async function evaluate(input: EvaluationInput, options: BackendOptions = {}): Promise<Evaluation> {
+export function evaluate(
+  input: EvaluationInput & { readonly ancestors?: undefined },
+  options?: BackendOptions,
+): Promise<Evaluation>;
+export function evaluate(input: EvaluationInput, options?: BackendOptions): Promise<Evaluation<boolean>>;
+export async function evaluate(input: EvaluationInput, options: BackendOptions = {}): Promise<Evaluation<boolean>> {
   const evaluationCase = parseEvaluationCase(input);
   return onBackend(options, async (backend, warnings) => ({
     ...(await evaluateNoise(modelSourceOf(evaluationCase), evaluationCase, backend)),

@@ -4,6 +4,7 @@ import { isRecord } from '../errors.ts';
 import { resolveEstimators } from '../estimators/estimator.ts';
 import { LIMITS } from '../limits.ts';
 import { GUIDE_FAMILIES, type ModelSource, type Variables } from '../model/model.ts';
+import { RESAMPLING_SCHEMES } from '../model/sequence/sequence.ts';
 import { ADVISED_TARGETS } from '../studies/advise/tables.ts';
 import { AXIS_KINDS } from '../studies/snr/axis.ts';
 import type { AnyExperiment, EvaluationCase, ExperimentInput, ExperimentOf, Problem, Study } from './types.ts';
@@ -26,6 +27,11 @@ const estimators = z.array(estimator).check(z.minLength(1), z.maxLength(LIMITS.e
 const names = z.optional(z.array(z.string()));
 const seed = wholeNumber(0, 2 ** 32 - 1);
 const batch = { examples: z.optional(variables), batchSize: z.optional(wholeNumber(1, LIMITS.dataValues)) };
+
+const filtering = {
+  resampling: z.optional(z.enum(RESAMPLING_SCHEMES)),
+  essThreshold: z.optional(z.number().check(z.gte(0), z.lte(1))),
+};
 
 const problem = {
   version: z._default(z.literal(FORMAT_VERSION), FORMAT_VERSION),
@@ -67,6 +73,7 @@ const SCHEMAS: { readonly [Name in Study]: z.ZodMiniType<ExperimentOf<Name>> } =
     ...measured,
     study: z._default(z.literal('snr'), 'snr'),
     ...batch,
+    ...filtering,
     K: z._default(valuesOfK, [1, 4, 16, 64, 256]),
     replicates: z._default(wholeNumber(1, LIMITS.replicates), 2_000),
     seed: z._default(seed, 1),
@@ -87,6 +94,7 @@ const SCHEMAS: { readonly [Name in Study]: z.ZodMiniType<ExperimentOf<Name>> } =
     ...problem,
     study: z.literal('train'),
     ...batch,
+    ...filtering,
     freeze: names,
     estimators: z._default(estimators, ['reparam', 'iwae', 'dreg', 'rws']),
     K: z._default(valuesOfK, [16]),
@@ -140,6 +148,7 @@ const evaluationSchema = fields({
   noise: rows,
   classes: rows,
   sleepNoise: rows,
+  ancestors: z.optional(z.array(z.custom<number[]>())),
   compare: z.optional(
     fields({
       gradients: variables,
@@ -171,6 +180,7 @@ export function parseEvaluationCase(input: unknown): EvaluationCase {
   return validate(evaluationSchema, input, 'case');
 }
 
-export function modelSourceOf({ model, data, values, parameters, freeze, examples, guide }: Problem): ModelSource {
-  return { source: model.source, data, values, parameters, frozen: freeze, examples, guide };
+export function modelSourceOf(problem: Problem): ModelSource {
+  const { model, data, values, parameters, freeze, examples, guide, resampling, essThreshold } = problem;
+  return { source: model.source, data, values, parameters, frozen: freeze, examples, guide, resampling, essThreshold };
 }

@@ -2,6 +2,7 @@
 
 import type { EstimatorChoice } from '../estimators/estimator.ts';
 import type { GuideFamily, Variables } from '../model/model.ts';
+import type { Resampling } from '../model/sequence/sequence.ts';
 import type { AdviseSettings } from '../studies/advise/study.ts';
 import type { CaviSettings } from '../studies/cavi/study.ts';
 import type { Claim } from '../studies/comparison.ts';
@@ -11,7 +12,7 @@ import type { TrainSettings } from '../studies/train/study.ts';
 import type { FORMAT_VERSION } from './validate.ts';
 
 /** A program with its data. Each study takes some of the optional fields. */
-export interface Problem {
+export interface Problem extends Resampling {
   readonly version: typeof FORMAT_VERSION;
   readonly model: { readonly source: string };
   readonly data: Variables;
@@ -59,6 +60,7 @@ export interface EvaluationCase extends Problem {
   readonly noise?: readonly (readonly number[])[];
   readonly classes?: readonly (number | readonly number[])[];
   readonly sleepNoise?: readonly (readonly number[])[];
+  readonly ancestors?: readonly (readonly number[])[];
   readonly compare?: Claim;
 }
 

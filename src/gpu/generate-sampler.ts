@@ -9,6 +9,7 @@ import { STREAMED, type Streamed } from '../estimators/channels.ts';
 import type { Role } from '../estimators/record.ts';
 import type { Regions } from '../ir/hoist.ts';
 import type { Node } from '../ir/node.ts';
+import { HeldValues } from './held-values.ts';
 import { type Access, constants, define, type Generated, known, printWgsl } from './wgsl.ts';
 
 /** The slots that `Weights` takes at the start of a state. */
@@ -22,7 +23,7 @@ export function stateSize({ sampler, terms }: Pass): number {
   return WEIGHT_SLOTS + sampler.featureCount * terms.channels().length;
 }
 
-function firstSlot({ sampler, terms }: Pass, channel?: Channel): number {
+export function firstSlot({ sampler, terms }: Pass, channel?: Channel): number {
   const place = terms.channels().indexOf(channel as Channel);
   return place < 0 ? 0 : WEIGHT_SLOTS + place * sampler.featureCount;
 }
@@ -88,18 +89,10 @@ export function generateWeigh(pass: Pass, mostHeld: number): Generated {
   const { local, stored } = placeFeatures(pass);
   const localStarts = new Set(local.map(({ start }) => start));
   const featuresStart = drawsInScratch(sampler);
-  const held = new Map<string, string>();
-  const holding = ([region, access]: [Node, Access]): [Node, Access] => [
-    region,
-    (at, text) => {
-      const read = access(at, text);
-      if (at.kind === 'constant' && !held.has(read) && held.size < mostHeld) held.set(read, `held${held.size}`);
-      return held.has(read) ? `Real(${held.get(read)})` : read;
-    },
-  ];
+  const held = new HeldValues(mostHeld);
   const draw = (at: string): string => (featuresStart > 0 ? `scratch[scratch_at(${at})]` : `private_draws[${at}]`);
   const inputs = new Map<Node, Access>([
-    ...regionReads(sampler.regions).map(holding),
+    ...regionReads(sampler.regions).map(held.holding),
     [sampler.noise.inputs.normal, (_, at) => draw(at)],
     [sampler.noise.inputs.uniform, (_, at) => draw(`i32(NORMALS) + ${at}`)],
     [sampler.sample, (at) => `sample.${SAMPLE_FIELDS[known(at)]}`],
@@ -116,11 +109,7 @@ export function generateWeigh(pass: Pass, mostHeld: number): Generated {
   );
   const lines = [
     ...local.map(({ start }) => `var<private> feature${start}: Real;`),
-    ...[...held.values()].map((name) => `var<private> ${name}: f32;`),
-    define(
-      'load_constants()',
-      [...held].map(([read, name]) => `${name} = vec4f(${read}).x;`),
-    ),
+    held.declarations(),
     define('weigh() -> Sample', ['var sample: Sample;', code, 'return sample;']),
   ];
   return { code: lines.join('\n'), scratch };

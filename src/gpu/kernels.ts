@@ -44,6 +44,8 @@ export interface KernelSource {
   readonly label: string;
   readonly code: string;
   readonly scratchBytesPerThread: number;
+  /** Whether the threads of a workgroup work together, so that a slice cannot part them. */
+  readonly hasTeams?: boolean;
   /** The workspace's names for any buffers that the shader calls something else. */
   readonly buffers?: Readonly<Record<string, string>>;
 }
@@ -51,15 +53,26 @@ export interface KernelSource {
 /** The fields of the uniform block that every kernel reads, in order. */
 export const DISPATCH_FIELDS: readonly string[] = [...dispatch.matchAll(/^ {2}(\w+): u32,/gm)].map(([, name]) => name);
 
-/** Samples from the guide and samples from the model each have their own prepared values and given noise. */
-export function buffersOf({ kind }: Pass): Record<'prepared' | 'given' | 'lane_values', string> {
-  const own = (name: string): string => (kind === 'sleep' ? `sleep ${name}` : name);
-  return { prepared: own('prepared'), given: own('given'), lane_values: own('lane_values') };
+/** Samples from the guide, samples from the model and a filter's particles each have their own buffers. */
+export function buffersOf({ kind }: Pass): Record<'prepared' | 'given' | 'lane_values' | 'states', string> {
+  const own = (name: string): string => (kind === 'sleep' || kind === 'filter' ? `${kind} ${name}` : name);
+  return {
+    prepared: own('prepared'),
+    given: own('given'),
+    lane_values: own('lane_values'),
+    states: kind === 'filter' ? own('states') : 'states',
+  };
+}
+
+export function noiseOf({ noise }: Pass): string {
+  return 'rows' in noise ? givenNoise : seededNoise;
 }
 
 /** The memory that a pass's generated code reads, and `enter_row`. */
-export function memoryOf({ sampler }: Pass): string[] {
-  const rows = sampler.follow ? [constants({ BATCH_STREAM: Stream.batch }), laneRows] : [fixedRows];
+export function memoryOf({ sampler, kind }: Pass): string[] {
+  const rows = sampler.follow
+    ? [constants({ BATCH_STREAM: Stream.batch, ROWS_ARE_STEPS: kind === 'filter' }), laneRows]
+    : [fixedRows];
   return [regionSizes(sampler.regions), random, memory, ...rows];
 }
 
@@ -105,11 +118,12 @@ export function sampleKernel(job: Job, pass: Pass, profile: Profile): KernelSour
     KEEPS_LOG_WEIGHTS: pass === job.passes[0] && (job.keptLogWeights > 0 || job.replay !== undefined),
     HAS_REPLAY: job.replay !== undefined,
   });
-  const noise = ['rows' in pass.noise ? givenNoise : seededNoise, draws];
+
   const parts = [
     generateSizes(pass),
     switches,
-    ...noise,
+    noiseOf(pass),
+    draws,
     weights,
     ...memoryOf(pass),
     states,

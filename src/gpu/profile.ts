@@ -9,6 +9,8 @@ export interface Profile {
   readonly threadsToFill: number;
   /** The fewest threads worth a submit of their own, however slow each one is. */
   readonly smallestSlice: number;
+  /** With this many particles, a whole workgroup runs each filter. */
+  readonly teamsFromK: number;
   /** The size that each working buffer is kept to, unless a single replicate needs more. */
   readonly bufferBytes: number;
 }
@@ -20,6 +22,7 @@ export const PROFILES = {
     heldValues: 192,
     threadsToFill: 256,
     smallestSlice: 32,
+    teamsFromK: 1_024,
     bufferBytes: 48 * 2 ** 20,
   },
   hardware: {
@@ -28,6 +31,7 @@ export const PROFILES = {
     heldValues: 0,
     threadsToFill: 65_536,
     smallestSlice: 4_096,
+    teamsFromK: 32,
     bufferBytes: 120 * 2 ** 20,
   },
 } as const satisfies Record<string, Profile>;

@@ -44,19 +44,27 @@ export function rowValueCount(job: Job): number {
   return job.replay ? (1 + job.replay.coefficientCount) * (largestK(job) + 1) : 0;
 }
 
-export function splitJob(job: Job, profile: Profile): Split {
+/** `runs` says how many of a filter's fit in a tile, and the threads that each has. */
+export function splitJob(job: Job, profile: Profile, runs?: { most: number; team: number }): Split {
   const { layout, passes } = job;
   const rowCount = rowsPerReplicate(job);
   // A step of training is short, and each level of merging adds a dispatch to it.
   const threadsToFill = job.lanes ? profile.smallestSlice : profile.threadsToFill;
-  const laneValues = Math.max(...passes.map(({ sampler: { regions } }) => regions.perLane.size + regions.perRow.size));
+  const laneValues = Math.max(
+    0,
+    ...passes.map(({ sampler: { regions } }) => regions.perLane.size + regions.perRow.size),
+  );
   const { Ks } = layout;
   const floats = profile.bufferBytes / 4;
-  const largestState = Math.max(...passes.map(stateSize));
+  const largestState = Math.max(1, ...passes.map(stateSize));
   const capacity = Math.floor(floats / largestState);
   const rowsWith = (statesPerRow: number): number =>
     Math.max(1, Math.floor(Math.min(capacity / statesPerRow, floats / rowValueCount(job), floats / laneValues)));
-  const replicates = clamp(Math.floor(floats / (layout.sumsPerK * Ks.length)), 1, job.replicates);
+  const replicates = clamp(
+    Math.floor(floats / (layout.sumsPerK * Ks.length)),
+    1,
+    Math.min(job.replicates, runs?.most ?? Infinity),
+  );
   const segmentsToFill = Math.ceil(threadsToFill / Math.min(rowsWith(Ks.length + 1), replicates * rowCount));
   const segmentsPerWave = clamp(capacity - Ks.length, 1, Math.max(segmentsToFill, 1_024));
 
@@ -79,11 +87,14 @@ export function splitJob(job: Job, profile: Profile): Split {
 
   const waves = new Map(passes.map((pass) => [pass, wavesOf(pass)]));
   const mostOf = (measure: (own: readonly Wave[], kIndex: number) => number): number =>
-    Math.max(...[...waves.values()].flatMap((byK) => byK.map(measure)));
+    Math.max(1, ...[...waves.values()].flatMap((byK) => byK.map(measure)));
   const widest = mostOf(([{ segments }]) => segments);
   const statesPerRow = mostOf((own, kIndex) => kIndex + own[0].segments + (own.length > 1 ? 1 : 0));
   const examplesPerTile = Math.min(rowCount, rowsWith(statesPerRow));
   const mostReplicates = Math.min(replicates, Math.floor(rowsWith(statesPerRow) / examplesPerTile));
-  const fewestReplicates = Math.min(mostReplicates, Math.ceil(threadsToFill / (widest * examplesPerTile)));
+  const fewestReplicates = Math.min(
+    mostReplicates,
+    Math.ceil(threadsToFill / (runs?.team ?? widest * examplesPerTile)),
+  );
   return { waves, statesPerRow, stateSize: largestState, examplesPerTile, fewestReplicates, mostReplicates };
 }

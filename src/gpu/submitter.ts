@@ -74,11 +74,11 @@ export class Submitter {
     pace: Pace,
     mostThreads = Infinity,
   ): Promise<Submitter> {
-    const { bufferBytes, threadsToFill } = pace.profile;
+    const { bufferBytes, threadsToFill, workgroupSize } = pace.profile;
     const scratchPerThread = Math.max(...sources.map((source) => source.scratchBytesPerThread));
     const scratchThreads = clamp(
       Math.floor(bufferBytes / scratchPerThread),
-      1,
+      sources.some(({ hasTeams }) => hasTeams) ? workgroupSize : 1,
       Math.min(mostThreads, 4 * threadsToFill),
     );
     await workspace.allocate({ scratch: Math.ceil((scratchPerThread * scratchThreads) / 16) * 16 });
@@ -144,12 +144,10 @@ export class Submitter {
     const bindGroup = await checked(workspace.device, `bind the ${source.label} kernel`, () =>
       workspace.device.createBindGroup({ label: source.label, layout, entries }),
     );
-    const withScratch = Math.floor(workspace.buffer('scratch').size / source.scratchBytesPerThread);
-    return {
-      pipeline,
-      bindGroup,
-      mostThreads: Math.min(withScratch, MOST_WORKGROUPS * this.pace.profile.workgroupSize),
-    };
+    const { workgroupSize } = this.pace.profile;
+    const unit = source.hasTeams ? workgroupSize : 1;
+    const withScratch = unit * Math.floor(workspace.buffer('scratch').size / source.scratchBytesPerThread / unit);
+    return { pipeline, bindGroup, mostThreads: Math.min(withScratch, MOST_WORKGROUPS * workgroupSize) };
   }
 
   private async record(cost: number, command: Command): Promise<void> {

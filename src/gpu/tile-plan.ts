@@ -1,6 +1,7 @@
 import { type Job, largestK, rowsPerReplicate } from '../engine/job.ts';
 import type { Combinations } from '../engine/layout.ts';
 import { sum } from '../math/arrays.ts';
+import { FilterPlan, mostRuns, teamFor } from './filter-plan.ts';
 import type { KernelSource } from './kernels.ts';
 import { PassPlan } from './pass-plan.ts';
 import type { Profile } from './profile.ts';
@@ -31,6 +32,7 @@ export class TilePlan {
   /** The most threads that a kernel which uses scratch memory can have. */
   readonly mostThreads: number;
   private readonly passes: readonly PassPlan[];
+  private readonly filter?: FilterPlan;
 
   constructor(
     private readonly job: Job,
@@ -38,17 +40,24 @@ export class TilePlan {
     hasDiagnostics: boolean,
   ) {
     const { layout, lanes } = job;
-    const split = splitJob(job, profile);
+    const split = splitJob(
+      job,
+      profile,
+      job.filter && { most: mostRuns(job.filter, layout), team: teamFor(largestK(job), profile) },
+    );
+    this.filter = job.filter && new FilterPlan(job, job.filter, profile);
     const rows = split.examplesPerTile * split.mostReplicates;
     const replay = job.replay && new ReplayPlan(job.replay, profile);
     this.split = split;
-    this.mostThreads = rows * split.statesPerRow * Math.max(1, ...job.passes.map(({ terms }) => terms.all.length));
+    this.mostThreads = job.filter
+      ? Infinity
+      : rows * split.statesPerRow * Math.max(1, ...job.passes.map(({ terms }) => terms.all.length));
     this.combinations = layout.combinations(rowsPerReplicate(job));
     this.passes = [...split.waves].map(
       ([pass, waves], n) =>
         new PassPlan(job, pass, waves, profile, hasDiagnostics && n === 0, pass.kind === 'replay' ? replay : undefined),
     );
-    this.replicateCost = rowsPerReplicate(job) * sum(this.passes.map(({ cost }) => cost));
+    this.replicateCost = rowsPerReplicate(job) * (sum(this.passes.map(({ cost }) => cost)) + (this.filter?.cost ?? 0));
     const coordinates = lanes?.shifts[0].length ?? 0;
     const shifts = new Float32Array(coordinates * job.replicates);
     for (const [lane, own] of lanes?.shifts.entries() ?? []) shifts.set(own, lane * coordinates);
@@ -65,12 +74,13 @@ export class TilePlan {
         shifts,
       },
       replay?.buffers(rows, layout.Ks),
-      ...this.passes.map((pass) => pass.buffers(split.mostReplicates, rows)),
+      this.filter?.buffers(split.mostReplicates),
+      ...this.passes.map((pass) => pass.rows.buffers(split.mostReplicates, rows)),
     );
   }
 
   get kernels(): KernelSource[] {
-    return this.passes.flatMap(({ kernels }) => kernels);
+    return [...this.passes.flatMap(({ kernels }) => kernels), ...(this.filter?.kernels ?? [])];
   }
 
   /** Returns what kernels that read the sums have to be told. */
@@ -95,6 +105,7 @@ export class TilePlan {
       const tile = { ...common, first_example: first, examples: Math.min(split.examplesPerTile, rows - first) };
       for (const pass of this.passes) await pass.run(submitter, tile);
     }
+    for (let repeat = 0; repeat < rows && this.filter; repeat++) await this.filter.run(submitter, common, repeat);
     return common;
   }
 }

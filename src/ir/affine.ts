@@ -1,5 +1,5 @@
 import type { Graph } from './graph.ts';
-import { type Input, isConstant, isNoisy, type Node, postOrder } from './node.ts';
+import { FIRST_CARRIED, isConstant, isNoisy, isOperation, type Node, postOrder } from './node.ts';
 
 /** A value as a part that is free of noise, plus the rest. */
 interface Parts {
@@ -16,6 +16,7 @@ function linearArguments(node: Node, args: readonly Parts[]): ((place: number) =
     return node.step || node.writes.some(({ at }) => isNoisy(at)) ? undefined : (place) => place % 2 === 1;
   if (node.kind === 'load') return isNoisy(second) || first.kind === 'input' ? undefined : (place) => place === 0;
   if (node.kind === 'operation' && ['add', 'addOrCancel', 'subtract', 'negate'].includes(node.name)) return () => true;
+  if (isOperation(node, 'ifLess')) return isNoisy(first) || isNoisy(second) ? undefined : (place) => place > 1;
   // Past here, splitting y - exp(t) would make two large sums that cancel out of one small one.
   if (!args.every(({ isAffine }) => isAffine)) return undefined;
   if (node.kind === 'sum') return () => true;
@@ -26,12 +27,15 @@ function linearArguments(node: Node, args: readonly Parts[]): ((place: number) =
 
 /**
  * Rewrites values as their centre plus their deviation. A residual such as y - X * beta then has its large parts
- * subtracted by the host in f64, and f32 only adds the small deviation.
+ * subtracted by the host in f64, and f32 only adds the small deviation. `small` has the inputs that are deviations.
  */
-export function separateCentres(g: Graph, roots: readonly Node[], noise: Input): Node[] {
+export function separateCentres(g: Graph, roots: readonly Node[], small: readonly Node[]): Node[] {
   const zero = g.real(0);
   const found = new Map<Node, Parts>();
   const partsOf = (node: Node): Parts => found.get(node) ?? { centre: node, deviation: zero, isAffine: true };
+  // A linear recurrence keeps only deviations in its rows.
+  const isSmall = (array: Node): boolean => small.includes(array) || (array.kind === 'input' && array.free.length > 0);
+
   function whole(node: Node): Node {
     const { centre, deviation } = partsOf(node);
     if (!isNoisy(node) || node.kind === 'input') return node;
@@ -42,9 +46,32 @@ export function separateCentres(g: Graph, roots: readonly Node[], noise: Input):
 
   function split(node: Node): Parts {
     const args = node.args.map(partsOf);
+    const isLinearRecurrence =
+      node.kind === 'table' &&
+      node.step &&
+      node.sources < FIRST_CARRIED &&
+      args.every(({ isAffine }) => isAffine) &&
+      !node.writes.some(({ at }) => isNoisy(at));
+    if (isLinearRecurrence) {
+      const [centre] = g.rewrite([node], (part) =>
+        part.kind === 'load' && small.includes(part.args[0]) ? zero : undefined,
+      );
+      return {
+        centre,
+        deviation: g.withArguments(
+          node,
+          args.map((arg, place) => (place % 2 === 1 ? arg.deviation : node.args[place])),
+        ),
+        isAffine: true,
+      };
+    }
     const isLinear = node.integer ? undefined : linearArguments(node, args);
     if (!isLinear) {
-      return { centre: zero, deviation: g.withArguments(node, node.args.map(whole)), isAffine: node.args[0] === noise };
+      return {
+        centre: zero,
+        deviation: g.withArguments(node, node.args.map(whole)),
+        isAffine: node.kind === 'load' && isSmall(node.args[0]) && !isNoisy(node.args[1]),
+      };
     }
     const linear = args.filter((_, place) => isLinear(place));
     const side = (name: 'centre' | 'deviation'): Node =>

@@ -142,6 +142,7 @@ export class Graph {
 
   load(array: Node, at: Operand): Node {
     const place = this.toInteger(at);
+    if (array.kind === 'table' && array.writes.length === 0) return this.real(0);
     if (array.kind === 'table' && array.dense && array.writes.length > 0) {
       const [{ loops, at: written, value }] = array.writes;
       if (place === written) return value;

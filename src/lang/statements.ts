@@ -7,6 +7,7 @@ import { choose, not } from './logic.ts';
 import { assignedIn } from './loops/footprint.ts';
 import { type Body, translateLoop } from './loops/loop.ts';
 import type { Scope, Variable } from './scope.ts';
+import type { Expression } from './syntax.ts';
 import { type Branch, type Loop, ProgramError, type Statement, type Tilde, unsupported } from './syntax.ts';
 import { layered } from './updates.ts';
 import { unsetValue, type Value } from './value.ts';
@@ -30,9 +31,13 @@ export function distributionOf({ distribution, args, place }: Tilde, scope: Scop
 }
 
 /** A `~` as Stan means it. */
-export function logDensityOf(statement: Tilde, scope: Scope): Node {
+export function logDensityOf(
+  statement: Tilde,
+  scope: Scope,
+  side = (part: Expression): Value => translate(part, scope),
+): Node {
   const { distribution: name, place, truncation } = statement;
-  const [variate, ...args] = [statement.variate, ...statement.args].map((part) => translate(part, scope));
+  const [variate, ...args] = [statement.variate, ...statement.args].map(side);
   const own = scope.translation.callOwn?.(`${name}_lpdf`, [variate, ...args], callAt(scope, place));
   if (own && truncation) throw unsupported(place, 'truncating a distribution of your own');
   if (own) return own.at([]);

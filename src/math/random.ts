@@ -12,6 +12,7 @@ export const Stream = {
   yardstick: 6,
   fit: 7,
   quadrature: 8,
+  filter: 9,
 } as const;
 
 const THREEFRY_ROUNDS = 13;

@@ -12,6 +12,9 @@ import { type Declared, Drawable } from './drawable.ts';
 import type { Model, ModelSource } from './model.ts';
 import { NoiseSource } from './noise.ts';
 import { Outline } from './outline.ts';
+import type { Sequence } from './sequence/sequence.ts';
+import { compileSequence } from './sequence/sequence.ts';
+import { drawSequence } from './sequence/whole.ts';
 import { compileSleep } from './sleep.ts';
 import { drawWrittenGuide, scoreWrittenGuide } from './written-guide.ts';
 
@@ -60,6 +63,7 @@ function translateProgram(program: Program, given: ModelSource, g: Graph): Model
   const reported = [...(program.parameters?.body ?? []), ...(program['transformed parameters']?.body ?? [])].filter(
     (statement) => statement.kind === 'declaration',
   );
+  let sequence: Sequence | undefined;
   return {
     g,
     wake: {
@@ -68,6 +72,11 @@ function translateProgram(program: Program, given: ModelSource, g: Graph): Model
       checks: dataScope.translation.checks,
     },
     sleep: () => compileSleep(outline),
+    sequence: () => {
+      sequence ??= compileSequence(outline);
+      return sequence;
+    },
+    resampling: { resampling: given.resampling, essThreshold: given.essThreshold },
     latents,
     latentCount: outline.latentCount,
     discreteLatent: latents.find(({ type }) => type.element === 'int')?.declaration.name,
@@ -89,13 +98,18 @@ function drawFromGuide(
   if (!program.guide) return outline.automaticGuide(dataScope.translation).draw(noise);
   const drawables = latents.map((latent) => new Drawable(dataScope.g, latent));
   const variables = drawables.map(({ variable }) => variable);
-  const noises = drawWrittenGuide(
-    program.guide,
-    drawables,
-    outline.scopeWith(dataScope, 'phi', 0, variables),
-    noise,
-    classesGiven,
-  );
+  const sequence = drawSequence(outline, noise);
+  if (!sequence) outline.requireFewLatents();
+  for (const [n, value] of sequence?.entries() ?? []) variables[n].value = value;
+  const noises = sequence
+    ? undefined
+    : drawWrittenGuide(
+        program.guide,
+        drawables,
+        outline.scopeWith(dataScope, 'phi', 0, variables),
+        noise,
+        classesGiven,
+      );
   const logDensity = scoreWrittenGuide(program.guide, outline.scopeWith(dataScope, 'phi', 1, variables), noises);
   return { values: variables.map(({ value }) => value as Value), logDensity };
 }

@@ -5,11 +5,12 @@ import type { Value } from '../lang/value.ts';
 import type { Nested } from '../math/arrays.ts';
 import type { Declared } from './drawable.ts';
 import type { NoiseSource } from './noise.ts';
+import type { Resampling, Sequence } from './sequence/sequence.ts';
 
 export type Variables = Readonly<Record<string, unknown>>;
 
 /** A program with everything that is needed to compile it. */
-export interface ModelSource {
+export interface ModelSource extends Resampling {
   readonly source: string;
   readonly data: Variables;
   /** Data variables with one entry for each example. */
@@ -59,6 +60,9 @@ export interface Model {
   readonly wake: Draw;
   /** z and x drawn from the model. Throws the reason if the program does not allow that. */
   sleep(): Draw;
+  /** One step of the program as a sequence. Throws the reason if it is not one. */
+  sequence(): Sequence;
+  readonly resampling: Resampling;
   readonly latents: readonly Declared[];
   /** On the unconstrained scale. */
   readonly latentCount: number;

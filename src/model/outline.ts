@@ -3,6 +3,7 @@ import type { Graph } from '../ir/graph.ts';
 import { declaredType } from '../lang/declarations.ts';
 import { Scope, type Variable } from '../lang/scope.ts';
 import { translateBlock } from '../lang/statements.ts';
+import type { Declaration } from '../lang/syntax.ts';
 import { type BlockName, type Program, ProgramError } from '../lang/syntax.ts';
 import { Translation } from '../lang/translation.ts';
 import { callerOf } from '../lang/user-functions.ts';
@@ -19,6 +20,8 @@ import type { ModelSource, Side } from './model.ts';
 /** A program's variables, bound to the user's numbers. Each way of drawing samples builds its scopes from this. */
 export class Outline {
   latentCount = 0;
+  /** The latent that passes the limit. */
+  private excess?: Declaration;
   readonly inputs: Inputs;
   readonly latents: readonly Declared[];
   /** The data and transformed data as given, with the checks that they need. */
@@ -45,6 +48,18 @@ export class Outline {
     if (program.guide && given.guide === 'full-rank') {
       throw new InputError('guide: "full-rank" is for a program without a guide block, and this one has one.');
     }
+  }
+
+  /** Only a sequence may have more. */
+  requireFewLatents(): void {
+    if (!this.excess) return;
+    const sequences = this.program.guide
+      ? ` A guide that reads only the step before may have up to ${formatCount(LIMITS.sequenceSteps)} steps.`
+      : '';
+    throw new ProgramError(
+      this.excess.place,
+      `the program has more than the limit of ${formatCount(LIMITS.latents)} scalar latents.${sequences}`,
+    );
   }
 
   /** A new root scope in which some of the data is replaced. */
@@ -111,12 +126,17 @@ export class Outline {
     const latents = declarationsIn(this.program, 'parameters').map((declaration) => {
       const type = declaredType(declaration, this.dataScope);
       this.latentCount += product(freeType(declaration, type).shape);
-      if (this.latentCount > LIMITS.latents) {
-        throw new ProgramError(
-          declaration.place,
-          `the program has more than the limit of ${formatCount(LIMITS.latents)} scalar latents.`,
-        );
-      }
+      if (this.latentCount > LIMITS.latents) this.excess ??= declaration;
+      const [steps, ...row] = type.shape;
+      if (
+        !this.program.guide ||
+        !(
+          steps <= LIMITS.sequenceSteps &&
+          steps * product(row) <= LIMITS.workingValues &&
+          product(row) <= LIMITS.latents
+        )
+      )
+        this.requireFewLatents();
       return { declaration, type };
     });
     if (this.latentCount === 0)

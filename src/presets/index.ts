@@ -9,6 +9,7 @@ import { le } from './le.ts';
 import { PENGUIN_PRESETS } from './penguins.ts';
 import type { Preset } from './preset.ts';
 import { RACE_PRESETS } from './races.ts';
+import { SEQUENCE_PRESETS } from './sequences.ts';
 
 export const PRESETS: readonly Preset[] = [
   ...GAUSSIAN_PRESETS,
@@ -18,6 +19,7 @@ export const PRESETS: readonly Preset[] = [
   ...PENGUIN_PRESETS,
   ...RACE_PRESETS,
   ...ASCENT_PRESETS,
+  ...SEQUENCE_PRESETS,
 ];
 
 const built = new Map<Preset, AnyExperiment>();

@@ -5,21 +5,23 @@ import { InputError } from '../errors.ts';
 import { CATALOGUE } from '../estimators/catalogue.ts';
 import { type Estimator, type EstimatorChoice, existsAt, resolveEstimators } from '../estimators/estimator.ts';
 import { Lineup, type Unavailable } from '../estimators/lineup.ts';
-import { type Nested, reshape } from '../math/arrays.ts';
+import { logSumOfExps, type Nested, reshape } from '../math/arrays.ts';
 import { compileModel } from '../model/compile.ts';
 import { readNumbers } from '../model/data.ts';
 import type { Draw, Model, ModelSource } from '../model/model.ts';
 import { type Claim, type Comparison, compareGradients } from './comparison.ts';
 import { Pooled } from './pool.ts';
+import { givenRows, logWeightsByStep } from './sequence/given.ts';
 
 /** By parameter, each in its declared shape. */
 export type Gradient = Record<string, Nested>;
 
 /** One estimate from each estimator, on given noise. */
-export interface Evaluation {
-  readonly logW: number[];
+export interface Evaluation<Filtered extends boolean = false> {
+  /** With `ancestors`, these three are the particle filter's: a row of log weights and an ESS for each step. */
+  readonly logW: Filtered extends true ? number[][] : number[];
   readonly bound: number;
-  readonly ess: number;
+  readonly ess: Filtered extends true ? number[] : number;
   /** By estimator. One that does not exist at this K is left out. */
   readonly gradients: Record<string, Gradient>;
   /** Those that were asked for and do not apply. */
@@ -36,6 +38,8 @@ export interface EvaluationSettings {
   readonly classes?: readonly unknown[];
   /** Rows of the draws that make a sample from the model. */
   readonly sleepNoise?: readonly unknown[];
+  /** For each step of a sequence but the first, each particle's ancestor, counting from 0. */
+  readonly ancestors?: readonly unknown[];
   readonly compare?: Claim;
 }
 
@@ -76,15 +80,24 @@ async function evaluateOnce(
   K: number,
   draws: Draws,
   backend: Backend,
-): Promise<Evaluation> {
+  places?: number[][],
+): Promise<Evaluation<boolean>> {
   const present = estimators.filter((estimator) => existsAt(estimator, K));
   const layout = new Layout(model, [K]);
   for (const estimator of present) for (const side of ['theta', 'phi'] as const) layout.add(estimator, side);
-  const settings = { batch: [0], replicates: 1, seed: 0, keptLogWeights: K, traced: [], tracedReplicates: 0 };
+  const bound = places ? layout.filterOutput(0) : layout.diagnosticOutput('iwae', 0);
+  const settings = {
+    batch: [0],
+    replicates: 1,
+    seed: 0,
+    keptLogWeights: K * (places?.length ?? 1),
+    traced: [],
+    tracedReplicates: 0,
+  };
   const job = buildJob(model, layout, draws, settings);
-
   const { moments, fault, logWeights } = await tallyOf(backend, job);
   if (fault > 0) throw new InputError(`${job.faults[fault - 1]} The given noise leads there.`);
+
   const read = (first: number, size: number, what: string): readonly number[] => {
     const { mean, count } = new Pooled(moments, 1, first, size);
     if (count === 0) throw new InputError(`On the given noise, ${what} is not finite.`);
@@ -104,11 +117,14 @@ async function evaluateOnce(
         }),
     );
 
-  const { offset } = job.passes[0].prepared;
+  const offset = job.filter?.offset ?? job.passes[0].prepared.offset;
+  const byStep = job.filter && places && logWeightsByStep(job.filter, logWeights, places);
+  const essOf = (row: readonly number[]): number =>
+    Math.exp(2 * logSumOfExps(Float64Array.from(row)) - logSumOfExps(Float64Array.from(row, (value) => 2 * value)));
   return {
-    logW: Array.from(logWeights.subarray(0, K), (logWeight) => offset + logWeight),
-    bound: offset + read(layout.diagnosticOutput('iwae', 0), 1, 'the bound')[0],
-    ess: read(layout.diagnosticOutput('ess', 0), 1, 'the ESS')[0],
+    logW: byStep ?? Array.from(logWeights.subarray(0, K), (logWeight) => offset + logWeight),
+    bound: offset + read(bound, 1, 'the bound')[0],
+    ess: byStep?.map(essOf) ?? read(layout.diagnosticOutput('ess', 0), 1, 'the ESS')[0],
     gradients: Object.fromEntries(present.map((estimator) => [estimator.label, gradientOf(estimator)])),
   };
 }
@@ -117,21 +133,26 @@ export async function evaluateNoise(
   source: ModelSource,
   settings: EvaluationSettings,
   backend: Backend,
-): Promise<Evaluation> {
-  const { noise, classes, sleepNoise, compare } = settings;
+): Promise<Evaluation<boolean>> {
+  const { noise, classes, sleepNoise, ancestors, compare } = settings;
   const chosen = resolveEstimators(settings.estimators);
   const model = compileModel({ ...source, classesGiven: true });
   const lineup = new Lineup(model);
   // A claim is held against the whole catalogue, since the code may be some estimator other than the intended one.
   const others = Object.keys(compare ? CATALOGUE : {}).filter(
     (id) =>
-      !chosen.some(({ label }) => label === id) && (sleepNoise || !CATALOGUE[id].sleeps) && !CATALOGUE[id].sleepShare,
+      !chosen.some(({ label }) => label === id) &&
+      (sleepNoise || !CATALOGUE[id].sleeps) &&
+      (ancestors || !CATALOGUE[id].filters) &&
+      !CATALOGUE[id].sleepShare,
   );
   const applicable = lineup.usable([...chosen, ...resolveEstimators(others)]);
   const { wake } = model;
 
   const K = (noise ?? classes)?.length ?? 0;
-  const unpaired = applicable.filter(({ record }) => record.sleepShare && sleepNoise?.length !== K);
+  const unpaired = applicable.filter(
+    ({ record }) => (record.sleepShare && sleepNoise?.length !== K) || (record.filters && !ancestors),
+  );
   const usable = applicable.filter((estimator) => !unpaired.includes(estimator));
   const normals = readRows(noise, K, wake.noise.counts.normal, 'noise');
   const discrete = readRows(classes, K, wake.noise.counts.uniform, 'classes');
@@ -144,7 +165,7 @@ export async function evaluateNoise(
     return { draw, rows: noiseRows(draw, count, order, readRows(sleepNoise, count, order.length, 'sleepNoise')) };
   };
 
-  const awake = usable.filter(({ record }) => !record.sleeps);
+  const awake = usable.filter(({ record }) => !record.sleeps && !record.filters);
   const draws = {
     wake: { draw: wake, rows },
     sleep: sleepFor(
@@ -160,9 +181,26 @@ export async function evaluateNoise(
   if (sleep)
     Object.assign(evaluation.gradients, (await evaluateOnce(model, asleep, count, { sleep }, backend)).gradients);
 
+  if (ancestors) {
+    if (lineup.sequence.problem)
+      throw new InputError(`ancestors: a particle filter cannot run this program. ${lineup.sequence.problem}`);
+    const { rows: own, places } = givenRows(model.sequence(), normals, ancestors, K);
+    const filtered = await evaluateOnce(
+      model,
+      usable.filter(({ record }) => record.filters),
+      K,
+      { filter: { rows: own } },
+      backend,
+      places,
+    );
+    Object.assign(evaluation, filtered, { gradients: { ...evaluation.gradients, ...filtered.gradients } });
+  }
   const unavailable = [
     ...lineup.unavailable(chosen.map(({ label, record }) => [label, record])),
-    ...unpaired.map(({ label }) => ({ estimator: label, reason: `It needs "sleepNoise" with ${K} rows.` })),
+    ...unpaired.map(({ label, record }) => ({
+      estimator: label,
+      reason: record.filters ? 'It needs "ancestors".' : `It needs "sleepNoise" with ${K} rows.`,
+    })),
   ];
   return {
     ...evaluation,

@@ -15,7 +15,7 @@ import { type Changes, emitEdit, numberIn, selectField, textField } from './fiel
 import { nameOf, penOf, swatch } from './pens.ts';
 
 /** Targets that have several estimators get a heading each, and the rest share one. */
-const MAIN_TARGETS: readonly Target[] = ['elbo', 'iwae', 'inclusive-kl'];
+const MAIN_TARGETS: readonly Target[] = ['elbo', 'iwae', 'inclusive-kl', 'smc'];
 
 /** The controls that choose an experiment's estimators, set their options and define new ones. */
 export class EstimatorFields {
@@ -107,7 +107,9 @@ export class EstimatorFields {
 
   private editor(estimator: Estimator): TemplateResult {
     const { label, record } = estimator;
-    const targets = TARGET_IDS.map((target) => [target, TARGETS[target].name] as const);
+    const targets = TARGET_IDS.filter((target) => target !== 'smc').map(
+      (target) => [target, TARGETS[target].name] as const,
+    );
     const text = (name: string, value: unknown): TemplateResult =>
       textField(name, name, value, (typed) => this.changed(estimator, name, typed.trim()));
     const remove = (event: Event): void => emitEdit(event, () => ({ estimators: this.without(estimator) }));

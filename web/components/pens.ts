@@ -20,12 +20,14 @@ export function pen(colour: number, dash = 0): Pen {
 }
 
 /** An estimator has the same pen everywhere. A second use of it in one experiment gets another dash. */
-export function penOf({ id, label }: Estimator, among: readonly Estimator[]): Pen {
+export function penOf({ id, label, record }: Estimator, among: readonly Estimator[]): Pen {
   const repeat = Math.max(
     0,
     among.filter((other) => other.id === id).findIndex((other) => other.label === label),
   );
   if (id === CUSTOM) return pen(CUSTOM_COLOUR, repeat);
+  // Filters are compared with IWAE and DReG, and must not share their colours.
+  if (record.filters) return record.filters === 'paths' ? pen(4, repeat) : pen(6, 1 + repeat);
   const place = Object.keys(CATALOGUE).indexOf(id);
   return pen(place, FIRST_DASHES[place % COLOURS] + Math.floor(place / COLOURS) + repeat);
 }

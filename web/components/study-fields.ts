@@ -1,6 +1,8 @@
 // The settings of each study, other than its estimators.
+
 import { html, nothing, type TemplateResult } from 'lit';
 import { SCHEDULES } from '../../src/engine/training.ts';
+import { resolveEstimators } from '../../src/estimators/estimator.ts';
 import { TARGETS } from '../../src/estimators/targets.ts';
 import { formatKList, parseKList, wordsIn } from '../../src/experiment/format.ts';
 import type {
@@ -12,6 +14,7 @@ import type {
   TrainExperiment,
 } from '../../src/experiment/types.ts';
 import { GUIDE_FAMILIES } from '../../src/model/model.ts';
+import { RESAMPLING_SCHEMES } from '../../src/model/sequence/sequence.ts';
 import { ADVISED_TARGETS } from '../../src/studies/advise/tables.ts';
 import { axisFields } from './axis-fields.ts';
 import { numberField, numberIn, type Options, selectField, textField } from './fields.ts';
@@ -43,6 +46,20 @@ function batchField({ examples, batchSize }: TrainExperiment | AdviseExperiment)
   return examples ? numberField('batchSize', 'Examples in a step', batchSize) : nothing;
 }
 
+function filterFields({
+  estimators,
+  resampling = 'multinomial',
+  essThreshold,
+}: Experiment | TrainExperiment): TemplateResult | typeof nothing {
+  if (!resolveEstimators(estimators).some(({ record }) => record.filters)) return nothing;
+  return pair(
+    selectField('resampling', 'Resampling', asOptions(RESAMPLING_SCHEMES), resampling, (scheme) => ({
+      resampling: scheme,
+    })),
+    numberField('essThreshold', 'If ESS / K is below', essThreshold, 'Leave it empty to resample at every step'),
+  );
+}
+
 function snrFields(experiment: Experiment): TemplateResult {
   const { K, replicates, seed, at } = experiment;
   const places: Options = [
@@ -51,7 +68,7 @@ function snrFields(experiment: Experiment): TemplateResult {
   ];
   return html`${kField(K)} ${pair(numberField('replicates', 'Replicates', replicates), numberField('seed', 'Seed', seed))}
     ${selectField('at', 'Measure at', places, at ?? '', (place) => ({ at: place || undefined, freeze: undefined }))}
-    ${axisFields(experiment)}`;
+    ${filterFields(experiment)} ${axisFields(experiment)}`;
 }
 
 function trainFields(experiment: TrainExperiment): TemplateResult {
@@ -65,7 +82,7 @@ function trainFields(experiment: TrainExperiment): TemplateResult {
       textField('seeds', 'Seeds', seeds, (text) => ({ seeds: readSeeds(text) })),
     )}
     <details><summary>More settings</summary><div class="fields">
-      ${guideField(experiment)} ${batchField(experiment)}
+      ${guideField(experiment)} ${batchField(experiment)} ${filterFields(experiment)}
       ${selectField('schedule', 'Learning rate over time', asOptions(SCHEDULES), schedule, (chosen) => ({ schedule: chosen }))}
       ${textField('freeze', 'Hold still', freeze?.join(', '), (text) => ({ freeze: text.trim() ? wordsIn(text) : undefined }))}
       ${pair(numberField('M', 'Averaged, M', M), numberField('seed', 'Base seed', seed))}

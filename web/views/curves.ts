@@ -2,14 +2,21 @@
 
 import { formatInterval, formatMean, formatMeasured } from '../../src/experiment/format.ts';
 import { figureOf, MEASURES, type MeasureId } from '../../src/experiment/measures.ts';
-import { type MeanRow, OBJECTIVES } from '../../src/studies/snr/tables.ts';
+import type { MeanRow } from '../../src/studies/snr/tables.ts';
+import { objectivesIn } from '../../src/studies/snr/tables.ts';
 import type { ChartSpec, Curve, Point } from '../components/chart-spec.ts';
 import { nameOf, type Pen, pen } from '../components/pens.ts';
 import type { Entrant, Slice } from './slice.ts';
 
-export const OBJECTIVE_NAMES = { elbo: 'ELBO', iwae: 'IWAE bound', eubo: 'Upper bound' } as const;
+export const OBJECTIVE_NAMES = {
+  elbo: 'ELBO',
+  iwae: 'IWAE bound',
+  eubo: 'Upper bound',
+  smc: 'Filter’s bound',
+} as const;
 export const NOT_IN_LINK = 'A link does not hold this. Rerun to see it.';
 
+const OBJECTIVE_PENS = { elbo: pen(1, 1), iwae: pen(3), eubo: pen(6, 3), smc: pen(4) };
 const GUIDE_LINE: Pen = { ...pen(0, 2), colour: '--muted' };
 
 function chart(title: string, { xLabel, xs, logX }: Slice, logY: boolean, curves: readonly Curve[]): ChartSpec {
@@ -65,12 +72,11 @@ function exactPoints(slice: Slice, valueAt: (x: number) => number | null | undef
 }
 
 export function boundsChart(slice: Slice): ChartSpec {
-  const pens = { elbo: pen(1, 1), iwae: pen(3), eubo: pen(6, 3) };
   const bounds = slice.rowsOf(slice.summary?.bounds);
   const weights = slice.rowsOf(slice.summary?.weights);
-  const curves: Curve[] = OBJECTIVES.map((objective) => ({
+  const curves: Curve[] = objectivesIn(bounds).map((objective) => ({
     label: OBJECTIVE_NAMES[objective],
-    pen: pens[objective],
+    pen: OBJECTIVE_PENS[objective],
     points: meanPoints(
       slice,
       bounds.filter((row) => row.objective === objective),
@@ -88,4 +94,25 @@ export function essChart(slice: Slice): ChartSpec {
     { label: 'Equal weights', pen: GUIDE_LINE, points: exactPoints(slice, (x) => (slice.againstK ? x : slice.K), 0) },
     { label: 'ESS', pen: pen(5), points: meanPoints(slice, slice.rowsOf(slice.summary?.ess)) },
   ]);
+}
+
+/** How far each lower bound is below the exact evidence. */
+export function evidenceGapChart(slice: Slice): ChartSpec {
+  const weights = slice.rowsOf(slice.summary?.weights);
+  const gaps = slice.rowsOf(slice.summary?.bounds).flatMap((row) => {
+    const exact = weights.find(({ at }) => at === row.at)?.logEvidence ?? null;
+    return exact === null || row.mean === null ? [] : [{ ...row, mean: exact - row.mean }];
+  });
+  const curves = (['elbo', 'iwae', 'smc'] as const).map((objective) => ({
+    label: OBJECTIVE_NAMES[objective],
+    pen: OBJECTIVE_PENS[objective],
+    points: meanPoints(
+      slice,
+      gaps.filter((row) => row.objective === objective),
+    ).map((point) => ((point.interval?.[0] ?? 1) > 0 ? point : { ...point, y: null })),
+  }));
+  return {
+    ...chart('The gap to the exact evidence', slice, true, curves),
+    whenEmpty: slice.summary && 'The evidence is exact only for a linear Gaussian model.',
+  };
 }

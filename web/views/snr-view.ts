@@ -7,6 +7,7 @@ import { select } from '../components/fields.ts';
 import { chart, figure } from '../components/figure.ts';
 import { boundsChart, entrantName, essChart, measureChart } from './curves.ts';
 import { gradientHistograms, logWeightHistograms, logWeightNote } from './distributions.ts';
+import { filterFigures } from './particles.ts';
 import { type Entrant, type Picks, Slice } from './slice.ts';
 import { boundsTable, figuresTable, slopesTable } from './tables.ts';
 import { among, View } from './view.ts';
@@ -41,6 +42,7 @@ class SnrView extends View<'snr', ViewPicks> {
         ${slice.againstK ? 'Slopes are of log SNR against log K, and theory is their limit for large K.' : nothing}
         A biased estimator can have a fine SNR for the wrong gradient, so compare only those with the same target.
       </p>
+      ${summary?.bounds.some(({ objective }) => objective === 'smc') ? filterFigures(slice) : nothing}
       <div class="charts">
         ${figure('Bounds on the log evidence', 'the upper one is biased low at finite K', chart(boundsChart(slice)))}
         ${figure('Effective sample size', 'variances are unreliable where it stays small', chart(essChart(slice)))}

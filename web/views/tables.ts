@@ -2,7 +2,8 @@ import { html, type TemplateResult } from 'lit';
 import { TARGETS } from '../../src/estimators/targets.ts';
 import { formatInterval, formatMean, formatMeasured, formatRange, formatSigned } from '../../src/experiment/format.ts';
 import { figureOf, MEASURES, type MeasureId } from '../../src/experiment/measures.ts';
-import { OBJECTIVES, type SlopeRow } from '../../src/studies/snr/tables.ts';
+import type { SlopeRow } from '../../src/studies/snr/tables.ts';
+import { objectivesIn } from '../../src/studies/snr/tables.ts';
 import { type Cell, table } from '../components/figure.ts';
 import { nameOf, swatch } from '../components/pens.ts';
 import { OBJECTIVE_NAMES } from './curves.ts';
@@ -12,7 +13,8 @@ function heading({ estimators, pen }: Entrant): TemplateResult {
   return html`${swatch(pen)} ${estimators.map(nameOf).join(', ')}`;
 }
 
-function verdict(slice: Slice, { rows }: Entrant): Cell {
+function verdict(slice: Slice, { rows, estimators: [{ record }] }: Entrant): Cell {
+  if (record.bias) return html`<span class="tag">biased</span> as ${record.bias}`;
   const flagged = rows.filter(({ biased }) => biased).map((row) => slice.xOf(row));
   if (flagged.length === 0) return rows.some(({ biased }) => biased === false) ? 'none found' : 'not tested';
   const span = flagged.length > 1 ? `${flagged[0]} to ${flagged.at(-1)}` : flagged[0];
@@ -72,5 +74,9 @@ export function boundsTable(slice: Slice): TemplateResult {
       ...bounds.filter((bound) => slice.xOf(bound) === slice.xOf(row)).map(formatMean),
       formatMean(row),
     ]);
-  return table('bounds', [slice.xLabel, ...OBJECTIVES.map((objective) => OBJECTIVE_NAMES[objective]), 'ESS'], rows);
+  return table(
+    'bounds',
+    [slice.xLabel, ...objectivesIn(bounds).map((objective) => OBJECTIVE_NAMES[objective]), 'ESS'],
+    rows,
+  );
 }

@@ -10,15 +10,8 @@ import {
 import { figureOf, MEASURES, type MeasureId } from '../../experiment/measures.ts';
 import type { Result } from '../../experiment/result.ts';
 import { axisName } from '../../studies/snr/axis.ts';
-import {
-  type CurveRow,
-  type GradientRow,
-  type MeanRow,
-  OBJECTIVES,
-  type ParameterRow,
-  type Row,
-  type SlopeRow,
-} from '../../studies/snr/tables.ts';
+import type { CurveRow, GradientRow, MeanRow, ParameterRow, Row, SlopeRow } from '../../studies/snr/tables.ts';
+import { objectivesIn } from '../../studies/snr/tables.ts';
 import { type Column, layOut } from '../terminal.ts';
 
 /** A figure with the wider side of its interval, padded so that figures line up. */
@@ -74,7 +67,7 @@ class Report {
 
   boundsTable(): string {
     const { bounds, ess } = this.result;
-    const columns = OBJECTIVES.map(
+    const columns = objectivesIn(bounds).map(
       (name): Column => [
         name,
         ...this.cells(
@@ -130,7 +123,7 @@ export function snrReport(result: Result, measures: readonly MeasureId[], width:
         .map((measure) => report.gradientTable(parameter, measure)),
     );
   const key = [
-    '± is a 95% interval. < is an upper bound, where the figure is not resolved. * is a bias found at the 99.9% level.',
+    '± is a 95% interval. < is an upper bound, where the figure is not resolved. * is a bias found at the 99.9% level, or known.',
     'Compare SNRs only within a target:',
     ...[...new Set(gradients.map(({ target }) => target))].map(
       (target) => `  ${target}: ${TARGETS[target].description}`,

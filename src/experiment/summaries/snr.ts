@@ -7,10 +7,10 @@ import { common, each, fixed, interval, number, short, unavailable } from './for
 
 export type SummaryRow = CoreRow & Partial<GradientRow>;
 
-type Histograms = 'logWeightHistograms' | 'gradientHistograms';
+type LeftOut = 'logWeightHistograms' | 'gradientHistograms' | 'filterEvidence' | 'genealogies';
 
 /** What a page can show of a result. A link holds the parts that are not optional. Every result is also a summary. */
-export interface Summary extends Omit<SnrTables, 'gradients' | Histograms>, Partial<Pick<SnrTables, Histograms>> {
+export interface Summary extends Omit<SnrTables, 'gradients' | LeftOut>, Partial<Pick<SnrTables, LeftOut>> {
   readonly gradients: readonly SummaryRow[];
   readonly environment: Environment;
 }

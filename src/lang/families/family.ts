@@ -28,6 +28,8 @@ export interface Ends {
 export type Tails = readonly [below: Node, above: Node];
 
 export interface Family {
+  /** Whether vectors stand for independent numbers. */
+  readonly isElementwise?: boolean;
   readonly parameters: readonly string[];
   readonly support: (args: readonly Value[]) => Domain;
   /** Summed over the variate's elements. `knownNoise` is what `draw` made the variate from, if it did. */
@@ -121,6 +123,7 @@ export function univariate(definition: Univariate): Family {
     Object.entries(parameters).map(([role, domain], n) => checked(use, args[n], at, role, domain));
   return {
     parameters: Object.keys(parameters),
+    isElementwise: true,
     support: () => support,
     noise,
     logDensity: (use, variate, args) =>

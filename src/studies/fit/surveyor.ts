@@ -1,6 +1,7 @@
 import { CpuBackend } from '../../cpu/backend.ts';
 import { isSound, type PointRunner } from '../../engine/backend.ts';
-import { type Density, POINT_FIELDS, type PointJob } from '../../engine/density.ts';
+import type { Density, PointJob } from '../../engine/density.ts';
+import { POINT_FIELDS } from '../../engine/joint.ts';
 import type { Prepared } from '../../engine/prepare.ts';
 import { work as workOf } from '../../ir/schedule.ts';
 import { largest, range } from '../../math/arrays.ts';

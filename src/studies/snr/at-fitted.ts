@@ -15,6 +15,8 @@ const NOT_YET: SnrTables = {
   bounds: [],
   ess: [],
   weights: [],
+  filterEvidence: [],
+  genealogies: [],
   logWeightHistograms: [],
   gradientHistograms: [],
   unavailable: [],

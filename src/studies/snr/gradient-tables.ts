@@ -66,7 +66,10 @@ export class Curve {
       slope: fit?.value ?? null,
       interval: fit?.interval() ?? null,
       range: fit ? [points[0][0], points[points.length - 1][0]] : null,
-      theory: this.parameter.side === 'theta' ? THETA_SLOPE : (estimator.record.slope?.(estimator.options) ?? null),
+      theory:
+        this.parameter.side === 'theta' && !estimator.record.filters
+          ? THETA_SLOPE
+          : (estimator.record.slope?.(estimator.options) ?? null),
     };
     return { rows: found.map(({ row }) => row), slope };
   }
@@ -127,7 +130,7 @@ export class Curve {
       directionalSnrInterval: directional.interval,
       bias: bias.value,
       biasInterval: bias.interval,
-      biased: bias.biased,
+      biased: contender.estimator.record.bias && K > 1 ? true : bias.biased,
       biasReference: witness?.label ?? null,
       cosine: angle.value,
       cosineInterval: angle.interval,

@@ -8,7 +8,11 @@ import { compileModel } from '../../model/compile.ts';
 import type { ModelSource, Parameter } from '../../model/model.ts';
 import { chooseBatch } from '../batch.ts';
 import { finiteOrNull } from '../estimate.ts';
+import { logMeanWeight } from '../fit/posterior.ts';
 import { paretoK } from '../pareto.ts';
+import type { Genealogy } from '../sequence/genealogy.ts';
+import { genealogyOf } from '../sequence/genealogy.ts';
+import { kalmanEvidence } from '../sequence/kalman.ts';
 import { Curve, Pools } from './gradient-tables.ts';
 import { histogramOf } from './histogram.ts';
 import { type GradientHistogram, type MeanRow, OBJECTIVES, type PointTables } from './tables.ts';
@@ -43,6 +47,8 @@ export class SnrPoint {
   readonly job: Job;
   readonly parameters: readonly Parameter[];
   readonly unavailable: readonly Unavailable[];
+  private readonly genealogy?: Genealogy;
+  private readonly kalman?: number;
   private readonly curves: readonly (readonly [Contender, Parameter])[];
   private readonly histograms: readonly (Pick<GradientHistogram, 'estimator' | 'parameter' | 'K' | 'coordinate'> & {
     output: number;
@@ -63,6 +69,9 @@ export class SnrPoint {
         for (const measured of [estimator, ...sameMean[side], ...references[side]]) layout.add(measured, side);
       }
     }
+    const filterOutputs = contenders.some(({ estimator }) => estimator.record.filters)
+      ? [...K.keys()].map((kIndex) => layout.filterOutput(kIndex))
+      : [];
     this.parameters = model.parameters;
 
     this.curves = contenders.flatMap((contender) =>
@@ -82,7 +91,7 @@ export class SnrPoint {
       }));
       return all.filter((histogram) => existsAt(estimator, histogram.K));
     });
-    const traced = [...new Set(this.histograms.map(({ output }) => output))];
+    const traced = [...new Set([...filterOutputs, ...this.histograms.map(({ output }) => output)])];
     const sleep = layout.terms.sleep.all.length > 0 ? lineup.sleep.draw : undefined;
     const draws = { wake: { draw: model.wake }, sleep: sleep && { draw: sleep } };
     this.job = buildJob(model, layout, draws, {
@@ -93,6 +102,9 @@ export class SnrPoint {
       traced,
       tracedReplicates: clamp(Math.floor(MOST_TRACED_VALUES / traced.length), 1, TRACED_REPLICATES),
     });
+    const { filter } = this.job;
+    this.genealogy = filter && genealogyOf(this.job, filter);
+    this.kalman = filter && kalmanEvidence(model, filter.sequence);
     // Last, so that trying to compile sleep cannot use up the operations that the job needs.
     this.unavailable = lineup.allUnavailable(chosen);
   }
@@ -106,9 +118,12 @@ export class SnrPoint {
     const curves = this.curves.map(([contender, parameter]) =>
       new Curve(job.layout, pools, contender, parameter).tabulate(slopeFromK),
     );
-    const means = (name: Diagnostic, shift: number): MeanRow[] =>
+    const means = (name: Diagnostic | 'smc', shift: number): MeanRow[] =>
       settings.K.map((K, kIndex) => {
-        const { mean, floor } = pools.at(job.layout.diagnosticOutput(name, kIndex), 1);
+        const { mean, floor } = pools.at(
+          name === 'smc' ? job.layout.filterOutput(kIndex) : job.layout.diagnosticOutput(name, kIndex),
+          1,
+        );
         return { K, mean: finiteOrNull(shift + mean[0]), standardError: finiteOrNull(Math.sqrt(floor)) };
       });
     const logWeights = tally.logWeights.subarray(0, tally.replicates * largestK(job)).filter(isSound);
@@ -117,13 +132,18 @@ export class SnrPoint {
       replicates: tally.replicates,
       gradients: curves.flatMap(({ rows }) => rows),
       slopes: curves.map(({ slope }) => slope),
-      bounds: OBJECTIVES.flatMap((objective) => means(objective, offset).map((row) => ({ objective, ...row }))),
+      bounds: OBJECTIVES.flatMap((objective) => {
+        const shift = objective === 'smc' ? job.filter?.offset : offset;
+        return shift === undefined ? [] : means(objective, shift).map((row) => ({ objective, ...row }));
+      }),
+      filterEvidence: this.filterEvidence(tally),
+      genealogies: this.genealogy ? [this.genealogy] : [],
       ess: means('ess', 0),
       weights: [
         {
           paretoK: tail.value,
           paretoKInterval: tail.interval,
-          logEvidence: finiteOrNull(logEvidence) ?? settings.logEvidence ?? null,
+          logEvidence: finiteOrNull(logEvidence) ?? this.kalman ?? settings.logEvidence ?? null,
         },
       ],
       // The largest weights are the ones that matter, so none of them is left out.
@@ -133,16 +153,25 @@ export class SnrPoint {
     };
   }
 
-  private gradientHistograms({ traces, replicates }: Tally): GradientHistogram[] {
-    const { traced, tracedReplicates } = this.job;
+  /** The sound values of the traced output at this place. */
+  private traceOf({ traces, replicates }: Tally, place: number): Float64Array {
+    const { tracedReplicates } = this.job;
+    return traces
+      .subarray(place * tracedReplicates, place * tracedReplicates + Math.min(replicates, tracedReplicates))
+      .filter(isSound);
+  }
+
+  private filterEvidence(tally: Tally): MeanRow[] {
+    const { filter } = this.job;
+    return (filter ? this.settings.K : []).map((K, kIndex) => {
+      const { value, error } = logMeanWeight(this.traceOf(tally, kIndex));
+      return { K, mean: finiteOrNull(value + (filter?.offset ?? 0)), standardError: finiteOrNull(error) };
+    });
+  }
+
+  private gradientHistograms(tally: Tally): GradientHistogram[] {
     const byOutput = new Map(
-      traced.map((output, place) => {
-        const values = traces.subarray(
-          place * tracedReplicates,
-          place * tracedReplicates + Math.min(replicates, tracedReplicates),
-        );
-        return [output, histogramOf(values.filter(isSound), [0.005, 0.005])];
-      }),
+      this.job.traced.map((output, place) => [output, histogramOf(this.traceOf(tally, place), [0.005, 0.005])]),
     );
     return this.histograms.map(({ output, ...names }) => ({ ...names, ...byOutput.get(output) }) as GradientHistogram);
   }

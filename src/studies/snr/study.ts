@@ -85,13 +85,17 @@ export class SnrStudy {
       bounds: table('bounds'),
       ess: table('ess'),
       weights: table('weights'),
+      filterEvidence: table('filterEvidence'),
+      genealogies: table('genealogies'),
       logWeightHistograms: table('logWeightHistograms'),
       gradientHistograms: table('gradientHistograms'),
       unavailable: last.unavailable,
       warnings: [
         ...this.absences(),
         ...results.flatMap((result) => result.warnings.map((warning) => `${lead(result)}${warning}`)),
-        ...weightWarnings(results, where),
+        ...(resolveEstimators(this.settings.estimators).every(({ record }) => record.filters)
+          ? []
+          : weightWarnings(results, where)),
         ...(replicates < FEWEST_FOR_INTERVALS
           ? [`An SNR and its interval need at least ${FEWEST_FOR_INTERVALS} replicates.`]
           : []),

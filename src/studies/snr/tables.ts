@@ -3,6 +3,7 @@ import type { Target } from '../../estimators/record.ts';
 import type { Values } from '../../model/coordinates.ts';
 import type { Side } from '../../model/model.ts';
 import type { Interval } from '../estimate.ts';
+import type { Genealogy } from '../sequence/genealogy.ts';
 import type { Histogram } from './histogram.ts';
 
 // The tables of an `snr` result. An undefined number is null. Intervals are 95%. docs/statistics.md has the methods.
@@ -35,7 +36,7 @@ export interface CoreRow extends CurveRow {
   /** Where the signal is not resolved, this runs from 0 to an upper bound. */
   readonly snrInterval: Interval | null;
   readonly resolved: boolean;
-  /** Whether the paired test tells its mean from its target's gradient, at the 99.9% level. */
+  /** Whether the paired test tells its mean from its target's gradient, at the 99.9% level, or it is known to differ. */
   readonly biased: boolean | null;
 }
 
@@ -66,7 +67,7 @@ export interface MeanRow extends Row {
   readonly standardError: number | null;
 }
 
-export const OBJECTIVES = ['elbo', 'iwae', 'eubo'] as const;
+export const OBJECTIVES = ['elbo', 'iwae', 'eubo', 'smc'] as const;
 
 export interface BoundRow extends MeanRow {
   readonly objective: (typeof OBJECTIVES)[number];
@@ -104,6 +105,9 @@ export interface PointTables {
   /** The effective sample size, 1 / Σ w². */
   readonly ess: readonly MeanRow[];
   readonly weights: readonly WeightsRow[];
+  /** With a particle filter: the log of the mean of its estimates, which are unbiased, over the first replicates. */
+  readonly filterEvidence: readonly MeanRow[];
+  readonly genealogies: readonly (Row & Genealogy)[];
   readonly logWeightHistograms: readonly (Row & Histogram)[];
   readonly gradientHistograms: readonly GradientHistogram[];
 }
@@ -119,4 +123,8 @@ export interface SnrTables extends PointTables {
   /** Where the gradients were taken, when the experiment asked for the fitted values. */
   readonly values?: Values;
   readonly warnings: readonly string[];
+}
+
+export function objectivesIn(bounds: readonly BoundRow[]): BoundRow['objective'][] {
+  return OBJECTIVES.filter((objective) => objective !== 'smc' || bounds.some((row) => row.objective === objective));
 }

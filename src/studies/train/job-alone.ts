@@ -19,9 +19,12 @@ export function jobAlone(
   const layout = new Layout(model, [K]);
   layout.add(whole, 'theta');
   layout.add(whole, 'phi');
-  const { stream, replay, sleep } = layout.terms;
+  const { stream, replay, sleep, filter } = layout.terms;
   const draws = {
-    wake: stream.all.length + replay.all.length > 0 || sleep.all.length === 0 ? { draw: model.wake } : undefined,
+    wake:
+      stream.all.length + replay.all.length > 0 || sleep.all.length + filter.all.length === 0
+        ? { draw: model.wake }
+        : undefined,
     sleep: sleep.all.length > 0 && lineup.sleep.draw ? { draw: lineup.sleep.draw } : undefined,
   };
   return buildJob(model, layout, draws, { ...settings, keptLogWeights: 0, traced: [], tracedReplicates: 0 });

@@ -139,9 +139,16 @@ export class TrainStudy {
     this.runs = this.heats.flatMap(({ runs }) => runs);
     // The readings along a run cost about as much as its training.
     const trainingSamples = settings.steps * Math.min(...this.heats.map(samplesPerStep));
+    const isFiltered = this.heats.some(({ job }) => job.filter);
     this.yardsticks = {
-      trace: new Yardstick(model, yardstickK, seed, traceCare(trainingSamples / checkpoints.length / yardstickK)),
-      final: new Yardstick(model, yardstickK, seed, FINAL_CARE),
+      trace: new Yardstick(
+        model,
+        yardstickK,
+        seed,
+        traceCare(trainingSamples / checkpoints.length / yardstickK),
+        isFiltered,
+      ),
+      final: new Yardstick(model, yardstickK, seed, FINAL_CARE, isFiltered),
     };
     this.unavailable = lineup.allUnavailable(chosen);
     this.absences = absences(chosen, this.unavailable, settings.K);
@@ -243,5 +250,7 @@ export class TrainStudy {
 }
 
 function samplesPerStep({ job }: Heat): number {
-  return rowsPerReplicate(job) * largestK(job) * job.passes.filter(({ kind }) => kind !== 'replay').length;
+  return (
+    rowsPerReplicate(job) * largestK(job) * (job.filter ? 1 : job.passes.filter(({ kind }) => kind !== 'replay').length)
+  );
 }
