@@ -24,6 +24,7 @@ export type {
   FitExperiment,
   Study,
   TrainExperiment,
+  VaeExperiment,
 } from './experiment/types.ts';
 export { PROFILES, type Profile, requestDevice } from './gpu/profile.ts';
 export { PRESETS, presetExperiment } from './presets/index.ts';
@@ -35,3 +36,4 @@ export type { PosteriorRow } from './studies/fit/tables.ts';
 export type { Axis } from './studies/snr/axis.ts';
 export type { BoundRow, GradientRow, MeanRow, ParameterRow, SlopeRow, WeightsRow } from './studies/snr/tables.ts';
 export type { CheckpointRow, RunRow, StandingRow, TraceRow } from './studies/train/tables.ts';
+export type { LayerRow, LikelihoodRow, ReadingRow } from './studies/vae/tables.ts';

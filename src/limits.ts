@@ -54,6 +54,11 @@ export const LIMITS = {
   draws: 16_384,
   /** The samples that `advise` may spend on a step. */
   budget: 4_096,
+  imageBytes: 120_000_000,
+  /** Of a network: its θ and φ, its runs, and the values that one example's samples pass through it. */
+  networkValues: 4_000_000,
+  networkRuns: 16,
+  activations: 30_000_000,
   linkBytes: 4_000_000,
   /** Chrome opens no longer address. */
   linkCharacters: 2_000_000,

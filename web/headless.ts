@@ -1,23 +1,31 @@
 // The page that the command opens in headless Chrome to reach WebGPU.
 
-import type { BridgeWindow, Methods, Outcome } from '../src/cli/bridge.ts';
+import type { BridgeWindow, Methods, Outcome, RunCall } from '../src/cli/bridge.ts';
+import { fromBase64, toBase64 } from '../src/data/bytes.ts';
 import { failureOf, findingsOf } from '../src/experiment/remote.ts';
-import { type BackendOptions, evaluate, type Result, requestDevice, run, type Study } from '../src/index.ts';
+import type { Findings } from '../src/experiment/result.ts';
+import { type BackendOptions, evaluate, requestDevice, run, type Study } from '../src/index.ts';
 
 declare const window: BridgeWindow;
 
 let options: BackendOptions = {};
 const pieces: string[] = [];
 
+async function runCall({ experiment, files, wantsCheckpoints }: RunCall): Promise<Findings> {
+  const result = await run<Study>(experiment, {
+    ...options,
+    ...Object.fromEntries(files.map(([field, name, base64]) => [field, { name, bytes: fromBase64(base64) }])),
+    onSnapshot: (partial) => void window.reportSnapshot(JSON.stringify(findingsOf(partial))),
+    onCheckpoint: wantsCheckpoints ? (bytes, step) => window.reportCheckpoint(toBase64(bytes), step) : undefined,
+  });
+  return findingsOf(result);
+}
+
 async function outcomeOf(method: keyof Methods): Promise<Outcome<Methods[keyof Methods]>> {
-  const onSnapshot = (partial: Result<Study>): void => void window.reportSnapshot(JSON.stringify(findingsOf(partial)));
   try {
     const input = JSON.parse(pieces.splice(0).join(''));
     return {
-      value:
-        method === 'run'
-          ? findingsOf(await run<Study>(input, { ...options, onSnapshot }))
-          : await evaluate(input, options),
+      value: method === 'run' ? await runCall(input) : await evaluate(input, options),
     };
   } catch (error) {
     return { failure: failureOf(error) };

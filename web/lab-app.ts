@@ -29,6 +29,7 @@ const VIEWS = {
   fit: literal`fit-view`,
   advise: literal`advise-view`,
   cavi: literal`cavi-view`,
+  vae: literal`vae-view`,
 };
 
 class LabApp extends LightElement {

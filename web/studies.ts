@@ -7,6 +7,7 @@ export const STUDY_NAMES: Readonly<Record<Study, string>> = {
   fit: 'Fit',
   advise: 'Advice',
   cavi: 'Coordinate ascent',
+  vae: 'Auto-encoder',
 };
 
 const KEPT_DRAWS = 1_000;
@@ -29,6 +30,7 @@ export function asStudy(study: Study, from: AnyExperiment): AnyExperiment {
     fit: { draws: KEPT_DRAWS },
     advise: { guide, ...batch },
     cavi: {},
+    vae: {},
   };
   return parseExperiment({
     study,

@@ -27,6 +27,17 @@ struct Dispatch {
   pool: u32,             // lanes: the examples that there are to draw from
   batch_size: u32,       // lanes: the examples that a step draws
   repeat: u32,           // filter: which of a step's independent runs this is
+  first_image: u32,      // dense: where there is no pool
+  left: u32,             // dense: where each operand starts, and its elements
+  left_size: u32,
+  right: u32,
+  right_size: u32,
+  result: u32,
+  inner_size: u32,       // dense: the terms of each sum
+  left_stride: u32,      // dense: from one element of the left operand to the next, and from one term to the next
+  term_stride: u32,
+  plane: u32,            // dense: of the coefficient that weights each row, or 0
+  factor: u32,           // dense: the bits of an f32 that multiplies them all
   mean_factor: u32,      // Adam: the bits of the f32 that multiplies the running mean
   square_factor: u32,    // Adam: and of the one for the running square
 }

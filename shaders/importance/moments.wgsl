@@ -13,7 +13,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let output = thread / batches_in_tile;
   let first = thread % batches_in_tile;
   let cell = output * dispatch.batches + (dispatch.first_replicate + first) % dispatch.batches;
-  let first_pair = entries[output * PAIRS_PER_OUTPUT];
+  let first_pair = first_pair_of(output);
 
   var running = moments[cell];
   var replicate = first;

@@ -14,6 +14,10 @@ fn add_pair(before: Output, pair: EntryPair, replicate: u32) -> Output {
   return Output(before.value + dot(pair.factors, both), before.broken_sums + broken);
 }
 
+fn first_pair_of(output: u32) -> EntryPair {
+  return entries[output * PAIRS_PER_OUTPUT];
+}
+
 // The caller holds on to the first pair, which saves loading it for every replicate.
 fn output_of(output: u32, first_pair: EntryPair, replicate: u32) -> Output {
   var found = add_pair(Output(), first_pair, replicate);

@@ -10,6 +10,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let replicate = dispatch.first_replicate + thread % dispatch.replicates;
   if (id.x >= dispatch.threads || replicate >= dispatch.kept_replicates) { return; }
   let output = traced[place];
-  let found = output_of(output, entries[output * PAIRS_PER_OUTPUT], thread % dispatch.replicates);
+  let found = output_of(output, first_pair_of(output), thread % dispatch.replicates);
   traces[place * dispatch.kept_replicates + replicate] = select(BEYOND_RANGE, found.value, found.broken_sums == 0.0);
 }

@@ -25,7 +25,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   var broken_sums = 0.0;
   loop {
     let output = FIRST_OUTPUT + coordinate;
-    let found = output_of(output, entries[output * PAIRS_PER_OUTPUT], lane_in_tile);
+    let found = output_of(output, first_pair_of(output), lane_in_tile);
     let is_sound = found.broken_sums == 0.0;
     let gradient = select(0.0, found.value, is_sound);
     let at = lane * COORDINATES + coordinate;

@@ -1,5 +1,5 @@
 // Rows whose replicates are lanes, each with its own θ, φ and examples.
-// Generated: LANE_SIZE, BATCH_STREAM, ROWS_ARE_STEPS.
+// Generated: LANE_SIZE, ROWS_ARE_STEPS.
 
 // What follows from a lane's θ and φ: LANE_SIZE values for each lane of the tile, then those for each row.
 @group(0) @binding(16) var<storage, read_write> lane_values: array<f32>;
@@ -14,15 +14,6 @@ fn lane_value_at(at: i32) -> u32 {
 
 fn own_value_at(at: i32) -> u32 {
   return u32(at) * rows() + first_row_value;
-}
-
-// As `exampleAt` in src/cpu/lanes.ts, which explains it.
-fn example_at(slot: u32, seed: u32) -> u32 {
-  let key = vec4u(dispatch.seed, BATCH_STREAM, dispatch.step, 0u);
-  let start = vec4u(threefry(Words(Bits(0u), Bits(0u), Bits(seed), Bits(0u)), key).a).x;
-  let within = vec4u(threefry(Words(Bits(1u), Bits(slot), Bits(seed), Bits(0u)), key).a).x;
-  let stride = dispatch.pool / dispatch.batch_size;
-  return (start % dispatch.pool + slot * stride + within % stride) % dispatch.pool;
 }
 
 // Returns the number that stands for the replicate in the address of its noise.

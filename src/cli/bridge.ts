@@ -1,5 +1,6 @@
 import type { Failure } from '../experiment/remote.ts';
 import type { Findings } from '../experiment/result.ts';
+import type { AnyExperiment } from '../experiment/types.ts';
 import type { Evaluation } from '../studies/evaluate.ts';
 
 export interface Methods {
@@ -22,4 +23,12 @@ export interface Bridge {
 export interface BridgeWindow {
   bridge: Bridge;
   reportSnapshot(findings: string): Promise<void>;
+  reportCheckpoint(base64: string, step: number): Promise<void>;
+}
+
+/** The input of `run`. Files are in base64. */
+export interface RunCall {
+  readonly experiment: AnyExperiment;
+  readonly files: readonly (readonly [field: 'images' | 'resume', name: string, base64: string])[];
+  readonly wantsCheckpoints: boolean;
 }

@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import type { Browser, Page } from 'puppeteer-core';
+import { fromBase64, toBase64 } from '../data/bytes.ts';
 import { errorOf, withExperiment } from '../experiment/remote.ts';
-import type { BridgeWindow, Methods, Outcome } from './bridge.ts';
+import type { Attachments } from '../studies/vae/study.ts';
+import type { BridgeWindow, Methods, Outcome, RunCall } from './bridge.ts';
 import { launchChrome } from './chrome.ts';
 import type { Runner } from './runner.ts';
 import { serveSite } from './serve.ts';
@@ -47,6 +49,10 @@ export async function openBrowserRunner(fallBack: boolean): Promise<Runner> {
     page.on('error', () => crashed.abort(new Error('Chrome crashed, perhaps for lack of memory. Try --backend cpu.')));
     let onFindings = (_: string): void => {};
     await page.exposeFunction('reportSnapshot', (findings: string) => onFindings(findings));
+    let onSaved: Attachments['onCheckpoint'];
+    await page.exposeFunction('reportCheckpoint', (base64: string, step: number) =>
+      onSaved?.(fromBase64(base64), step),
+    );
     await page.goto(`${url}headless.html`);
     const connecting = page.evaluate((mayFallBack) => window.bridge.connect(mayFallBack), fallBack);
     const isConnected = await Promise.race([
@@ -55,10 +61,15 @@ export async function openBrowserRunner(fallBack: boolean): Promise<Runner> {
     ]);
     if (!isConnected) throw new Error('Chrome has no WebGPU adapter.');
     return {
-      run: async (experiment, { signal, onSnapshot }) => {
+      run: async (experiment, { signal, onSnapshot, onCheckpoint, ...attached }) => {
+        const files = (['images', 'resume'] as const).flatMap((field) =>
+          attached[field] ? [[field, attached[field].name, toBase64(attached[field].bytes)] as const] : [],
+        );
+        const input: RunCall = { experiment, files, wantsCheckpoints: onCheckpoint !== undefined };
+        onSaved = onCheckpoint;
         onFindings = (findings) => onSnapshot?.(withExperiment(JSON.parse(findings), experiment));
         const interruptions = [crashed.signal, ...(signal ? [signal] : [])].map(rejectOnAbort);
-        return withExperiment(await Promise.race([call(page, 'run', experiment), ...interruptions]), experiment);
+        return withExperiment(await Promise.race([call(page, 'run', input), ...interruptions]), experiment);
       },
       evaluate: (evaluationCase) => call(page, 'evaluate', evaluationCase),
       close,

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { access, constants, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
+import type { BinaryFile } from '../data/bytes.ts';
 import { parseJson } from '../data/json.ts';
 import { InputError, messageOf } from '../errors.ts';
 
@@ -15,12 +16,16 @@ function reasonOf(error: unknown): string {
   return SYSTEM_ERRORS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
 }
 
-export async function readText(path: string): Promise<string> {
+export async function readBinary(path: string): Promise<BinaryFile> {
   try {
-    return new TextDecoder().decode(await readFile(path));
+    return { name: basename(path), bytes: new Uint8Array(await readFile(path)) };
   } catch (error) {
     throw new InputError(`Cannot read ${path}: ${reasonOf(error)}.`);
   }
+}
+
+export async function readText(path: string): Promise<string> {
+  return new TextDecoder().decode((await readBinary(path)).bytes);
 }
 
 export async function readJson(path: string): Promise<unknown> {
@@ -39,10 +44,10 @@ export async function requireWritable(path: string): Promise<void> {
 }
 
 /** A reader sees the old file or the new one, and never part of it. */
-export async function writeAtomically(path: string, text: string): Promise<void> {
+export async function writeAtomically(path: string, contents: string | Uint8Array): Promise<void> {
   const temporary = `${path}.${randomUUID()}.tmp`;
   try {
-    await writeFile(temporary, text);
+    await writeFile(temporary, contents);
     await rename(temporary, path);
   } finally {
     await rm(temporary, { force: true });

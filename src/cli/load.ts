@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { dirname, isAbsolute, join } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { BUILT_IN_IMAGES } from '../data/images.ts';
 import { FILE_FIELDS, readVariables } from '../data/read.ts';
 import { InputError, isRecord, located, suggest } from '../errors.ts';
 import { checkpointsSchema } from '../experiment/checkpoint.ts';
@@ -44,7 +45,9 @@ export async function inlineFiles(input: unknown, file: string): Promise<unknown
 /** Reads an experiment file, a result file, a link or a preset's id. `file` is set when it was a file. */
 export async function loadExperiment(
   name: string,
-): Promise<Shared & { readonly file?: string; readonly checkpoints?: readonly CheckpointRow[] }> {
+): Promise<
+  Shared & { readonly file?: string; readonly imagesPath?: string; readonly checkpoints?: readonly CheckpointRow[] }
+> {
   const ids = PRESETS.map(({ id }) => id);
   if (ids.includes(name)) return { experiment: presetExperiment(name) };
   if (!existsSync(name)) {
@@ -53,8 +56,15 @@ export async function loadExperiment(
   }
   const json = await readJson(name);
   return within(name, async () => {
-    if (!isRecord(json) || !('experiment' in json))
-      return { file: name, experiment: parseExperiment(await inlineFiles(json, name)) };
+    if (!isRecord(json) || !('experiment' in json)) {
+      const experiment = parseExperiment(await inlineFiles(json, name));
+      if (experiment.study !== 'vae' || experiment.images === BUILT_IN_IMAGES) return { file: name, experiment };
+      return {
+        file: name,
+        experiment: { ...experiment, images: basename(experiment.images) },
+        imagesPath: resolve(dirname(name), experiment.images),
+      };
+    }
     // A result is self-contained, so one from someone else cannot make the lab read a local file.
     refuseNewerVersion(json, 'result');
     const experiment = parseExperiment(json.experiment);

@@ -1,11 +1,13 @@
 // What every command that runs an experiment does: show progress, then print and save the result.
+
 import { SingleBar } from 'cli-progress';
 import { InputError } from '../errors.ts';
 import { drawsAsCsv } from '../experiment/draws.ts';
 import type { MeasureId } from '../experiment/measures.ts';
 import { isResultOf, type Result } from '../experiment/result.ts';
 import type { AnyExperiment, Study } from '../experiment/types.ts';
-import { requireWritable, writeAtomically } from './files.ts';
+import type { Attachments } from '../studies/vae/study.ts';
+import { readBinary, requireWritable, writeAtomically } from './files.ts';
 import { within } from './load.ts';
 import { formatReport } from './reports/index.ts';
 import { type BackendChoice, withRunner } from './runner.ts';
@@ -18,10 +20,17 @@ export interface OutputFlags {
   readonly json?: boolean;
   readonly out?: string;
   readonly draws?: string;
+  readonly images?: string;
+  readonly resume?: string;
+  readonly save?: string;
 }
 
 /** Runs with a progress bar. After Ctrl-C, gives the last snapshot. */
-async function runWithProgress(experiment: AnyExperiment, backend: BackendChoice): Promise<Result<Study>> {
+async function runWithProgress(
+  experiment: AnyExperiment,
+  backend: BackendChoice,
+  attachments: Attachments,
+): Promise<Result<Study>> {
   const stop = new AbortController();
   process.once('SIGINT', () => stop.abort(new Error('Stopped before there was any result.')));
   const bar = new SingleBar({
@@ -40,7 +49,7 @@ async function runWithProgress(experiment: AnyExperiment, backend: BackendChoice
   try {
     return await withRunner(backend, (runner) => {
       bar.start(1, 0);
-      return runner.run(experiment, { signal: stop.signal, onSnapshot });
+      return runner.run(experiment, { ...attachments, signal: stop.signal, onSnapshot });
     });
   } catch (error) {
     if (stop.signal.aborted && latest) return latest;
@@ -48,6 +57,18 @@ async function runWithProgress(experiment: AnyExperiment, backend: BackendChoice
   } finally {
     bar.stop();
   }
+}
+
+async function attachmentsFor({ study }: AnyExperiment, { images, resume, save }: OutputFlags): Promise<Attachments> {
+  if (study !== 'vae' && (resume ?? save) !== undefined)
+    throw new InputError('--save and --resume are for the vae study.');
+  if (save !== undefined) await requireWritable(save);
+  return {
+    images: images === undefined ? undefined : await readBinary(images),
+    resume: resume === undefined ? undefined : await readBinary(resume),
+    onCheckpoint:
+      save === undefined ? undefined : (bytes, step) => writeAtomically(save.replaceAll('{step}', `${step}`), bytes),
+  };
 }
 
 /** `file` is named in front of any fault in the input. */
@@ -64,7 +85,9 @@ export async function perform(
     experiment.study === 'fit' && draws !== undefined
       ? { ...experiment, draws: experiment.draws || EXPORTED_DRAWS }
       : experiment;
-  const result = await within(file, () => runWithProgress(wanted, flags.backend));
+  const result = await within(file, async () =>
+    runWithProgress(wanted, flags.backend, await attachmentsFor(experiment, flags)),
+  );
 
   console.log(
     flags.json ? JSON.stringify(result) : printable(formatReport(result, measures, process.stdout.columns || 120)),

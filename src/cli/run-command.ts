@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { InputError, suggest } from '../errors.ts';
 import { snrAt } from '../experiment/checkpoint.ts';
 import { wordsIn } from '../experiment/format.ts';
@@ -19,7 +20,7 @@ function measuresIn(list: string): MeasureId[] {
   return wordsIn(list) as MeasureId[];
 }
 
-function fieldsIn({ backend, json, out, draws, ...fields }: Flags): Record<string, unknown> {
+function fieldsIn({ backend, json, out, draws, resume, save, ...fields }: Flags): Record<string, unknown> {
   return fields;
 }
 
@@ -43,11 +44,16 @@ export async function runCommand(
   name: string,
   { show, checkpoint, ...flags }: Flags & { show: string; checkpoint?: string },
 ): Promise<void> {
-  const { experiment: loaded, summary: reported, file, checkpoints } = await loadExperiment(name);
-  const overrides = fieldsIn(flags);
+  const { experiment: loaded, summary: reported, file, checkpoints, imagesPath } = await loadExperiment(name);
+  const overrides = { ...fieldsIn(flags), ...(flags.images && { images: basename(flags.images) }) };
   const measures = measuresIn(show);
   const base = checkpoint === undefined ? loaded : atCheckpoint(loaded, checkpoints, checkpoint);
-  const result = await perform(parseExperiment({ ...base, ...overrides } as unknown), flags, file, measures);
+  const result = await perform(
+    parseExperiment({ ...base, ...overrides } as unknown),
+    { images: imagesPath, ...flags },
+    file,
+    measures,
+  );
   if (!reported || base !== loaded || Object.keys(overrides).length > 0) return;
   const reproduces = formatOf(loaded).reproduces(result, reported);
   if (reproduces !== undefined)

@@ -3,13 +3,17 @@ import type { Result } from '../experiment/result.ts';
 import { evaluate, type RunOptions, run } from '../experiment/run.ts';
 import type { AnyExperiment, EvaluationCase, Study } from '../experiment/types.ts';
 import type { Evaluation } from '../studies/evaluate.ts';
+import type { Attachments } from '../studies/vae/study.ts';
 
 export const BACKENDS = ['auto', 'webgpu', 'cpu'] as const;
 export type BackendChoice = (typeof BACKENDS)[number];
 
 /** The library, in this process or in a browser. */
 export interface Runner {
-  run(experiment: AnyExperiment, options: Pick<RunOptions<Study>, 'signal' | 'onSnapshot'>): Promise<Result<Study>>;
+  run(
+    experiment: AnyExperiment,
+    options: Pick<RunOptions<Study>, 'signal' | 'onSnapshot' | keyof Attachments>,
+  ): Promise<Result<Study>>;
   evaluate(evaluationCase: EvaluationCase): Promise<Evaluation<boolean>>;
   close(): Promise<void>;
 }

@@ -1,9 +1,11 @@
 import type { Backend, PointRunner, Progress } from '../engine/backend.ts';
 import { Breather } from '../engine/breather.ts';
+import type { DenseJob, DenseRunner } from '../engine/dense/runner.ts';
 import type { PointJob } from '../engine/density.ts';
 import type { Job } from '../engine/job.ts';
 import type { LaneStates, TrainingJob } from '../engine/training.ts';
 import { compileToJavaScript } from '../ir/javascript.ts';
+import { CpuDenseRunner } from './dense.ts';
 import { ReplicateRunner } from './replicates.ts';
 import { Trainer } from './trainer.ts';
 
@@ -32,6 +34,10 @@ export class CpuBackend implements Backend {
       for (const _ of trainer.runTo(checkpoint)) if (breather.isDue) await breather.breathe();
       yield trainer.states();
     }
+  }
+
+  async openDense(job: DenseJob, signal?: AbortSignal): Promise<DenseRunner> {
+    return new CpuDenseRunner(job, new Breather(signal));
   }
 
   async openPoints(job: PointJob, signal?: AbortSignal): Promise<PointRunner> {

@@ -1,4 +1,4 @@
-import type { Job, Lanes } from '../engine/job.ts';
+import type { Lanes } from '../engine/job.ts';
 import { Random, Stream } from '../math/random.ts';
 
 /**
@@ -6,16 +6,17 @@ import { Random, Stream } from '../math/random.ts';
  * each slot picks within its own run. So no example comes twice, all are equally likely, and no order is stored.
  */
 export function exampleAt(
-  { seed, batch }: Job,
-  { examplesPerStep, step }: Lanes,
+  seed: number,
+  pool: number,
+  { examplesPerStep, step }: Pick<Lanes, 'examplesPerStep' | 'step'>,
   laneSeed: number,
   row: number,
 ): number {
-  if (batch.length === 1) return 0;
+  if (pool === 1) return 0;
   const random = new Random(seed, Stream.batch, step);
   const slot = row % examplesPerStep;
   const start = random.seek(0, 0, laneSeed).state[0] >>> 0;
   const within = random.seek(1, slot, laneSeed).state[0] >>> 0;
-  const stride = Math.floor(batch.length / examplesPerStep);
-  return (start + slot * stride + (within % stride)) % batch.length;
+  const stride = Math.floor(pool / examplesPerStep);
+  return (start + slot * stride + (within % stride)) % pool;
 }

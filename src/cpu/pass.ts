@@ -42,7 +42,7 @@ export class PassRunner extends RowRunner {
   enter(replicate: number, row: number, lanes?: Lanes): void {
     if (row === 0) this.enterReplicate(replicate, lanes);
     this.example = row;
-    this.enterExample(lanes ? exampleAt(this.job, lanes, this.address, row) : row);
+    this.enterExample(lanes ? exampleAt(this.job.seed, this.job.batch.length, lanes, this.address, row) : row);
     this.sums.clear();
   }
 

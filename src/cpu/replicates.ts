@@ -1,4 +1,4 @@
-import { batchesFor, type Tally } from '../engine/backend.ts';
+import { batchesAcross, type Tally } from '../engine/backend.ts';
 import type { Job } from '../engine/job.ts';
 import { BatchMoments } from '../math/moments.ts';
 import { Estimates } from './estimates.ts';
@@ -11,7 +11,7 @@ export class ReplicateRunner {
   private readonly estimates: Estimates;
 
   constructor(private readonly job: Job) {
-    this.moments = new BatchMoments(job.layout.outputs, batchesFor(job));
+    this.moments = new BatchMoments(job.layout.outputs, batchesAcross(job.layout.outputs));
     this.traces = new Float64Array(job.traced.length * job.tracedReplicates);
     this.estimates = new Estimates(job);
   }

@@ -1,5 +1,6 @@
 import { clamp } from '../math/arrays.ts';
 import type { BatchMoments } from '../math/moments.ts';
+import type { DenseJob, DenseRunner } from './dense/runner.ts';
 import type { PointJob } from './density.ts';
 import type { Job } from './job.ts';
 import type { Prepared } from './prepare.ts';
@@ -40,6 +41,7 @@ export interface Backend {
   /** Takes Adam's steps in every lane, and stops to be read at each of the job's checkpoints. */
   train(job: TrainingJob, signal?: AbortSignal): AsyncGenerator<LaneStates, void>;
   openPoints(job: PointJob, signal?: AbortSignal): Promise<PointRunner>;
+  openDense(job: DenseJob, signal?: AbortSignal): Promise<DenseRunner>;
 }
 
 /** A sum at or above this, or not finite, is left out of the moments: its square would overflow f32. */
@@ -50,8 +52,8 @@ export function isSound(value: number): boolean {
 }
 
 /** How many independent batches a job's replicates are kept in. Very wide jobs get fewer, to bound memory. */
-export function batchesFor({ layout }: Job): number {
-  return clamp(Math.floor(8_000_000 / layout.outputs), 4, 32);
+export function batchesAcross(outputs: number): number {
+  return clamp(Math.floor(8_000_000 / outputs), 4, 32);
 }
 
 /** Runs a job to its end. */

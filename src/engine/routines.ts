@@ -15,7 +15,7 @@ export function listed(g: Graph, target: Input, values: readonly Node[]): Output
   return values.map((value, at) => ({ target, mode: 'set', loops: [], at: g.int(at), value }));
 }
 
-function mapOutputs(outputs: readonly Output[], change: (roots: Node[]) => Node[]): Output[] {
+export function mapOutputs(outputs: readonly Output[], change: (roots: Node[]) => Node[]): Output[] {
   const nodes = change(outputs.flatMap(({ at, value }) => [at, value]));
   return outputs.map((output, n) => ({ ...output, at: nodes[2 * n], value: nodes[2 * n + 1] }));
 }

@@ -2,7 +2,9 @@
 // samples, and each sum is pulled back to θ and φ once for each estimate.
 
 import type { Role } from '../estimators/record.ts';
+import type { Graph } from '../ir/graph.ts';
 import { type Index, type Input, isNoisy, LEARNED, largestInputs, type Node, positions, Source } from '../ir/node.ts';
+import type { Derivatives } from '../ir/reverse.ts';
 import { type Adjoint, reverse } from '../ir/reverse.ts';
 import { requireRoom } from '../ir/room.ts';
 import type { Output, Statement } from '../ir/schedule.ts';
@@ -14,6 +16,10 @@ import { listed, plain, RoutineBuilder } from './routines.ts';
 
 export function sideOf(role: Role): Side {
   return role === 'theta' ? 'theta' : 'phi';
+}
+
+export function sourcesOf(roles: Iterable<Role>): number {
+  return [...roles].reduce((sources, role) => sources | Source[role], 0);
 }
 
 /** What `weigh` writes for each sample besides its features. The log weight is `offset + log_weight`. */
@@ -46,17 +52,20 @@ export function layOutSide(model: Model, side: Side): { starts: Map<Parameter, n
   return { starts, size };
 }
 
-/** Differentiates the log weight as far as the first values that do not depend on the noise. */
-function adjointsAtCut({ g }: Model, logWeight: Node, roles: ReadonlySet<Role>): readonly Adjoint[] {
-  const learnable = [...roles].reduce((sources, role) => sources | Source[role], 0);
-  const largest = largestInputs([logWeight], (input) => (input.sources & learnable) !== 0);
+/** Differentiates as far as the first values that do not depend on the noise. */
+export function reverseToCut(g: Graph, seeds: readonly Adjoint[], roles: ReadonlySet<Role>): Derivatives {
+  const learnable = sourcesOf(roles);
+  const largest = largestInputs(
+    seeds.map(({ node }) => node),
+    (input) => (input.sources & learnable) !== 0,
+  );
   const isCut = (node: Node, loops: readonly Index[]): boolean => {
     if (isNoisy(node)) return false;
     if (node.kind === 'load' && node.args[0].kind === 'input') return true;
     // Cutting at X * beta would keep a sum for every row, where cutting at beta keeps one for each column.
     return loops.length === node.free.length && positions(loops) <= (largest.get(node) ?? 0);
   };
-  return reverse(g, [{ node: logWeight, loops: [], value: g.real(1) }], learnable, isCut).stopped;
+  return reverse(g, seeds, learnable, isCut);
 }
 
 /** What a sampler may do besides weighing: differentiate something other than the log weight, and write more. */
@@ -83,7 +92,11 @@ export function buildSampler(
   const features = new FeatureSet(g, splitter);
   const [sample, gradient] = [g.input(0, Source.noise), g.input(0, Source.noise)];
 
-  const cut = adjointsAtCut(model, extension?.objective ?? draw.logWeight, wanted);
+  const cut = reverseToCut(
+    g,
+    [{ node: extension?.objective ?? draw.logWeight, loops: [], value: g.real(1) }],
+    wanted,
+  ).stopped;
   const seeds = plain(
     model,
     cut.map(({ value }) => value),

@@ -27,7 +27,10 @@ export interface LaneStates {
 }
 
 /** What multiplies the two running means at a step, counting from 0: Adam's corrections, and the schedule. */
-export function stepFactors({ schedule, checkpoints }: TrainingJob, step: number): [mean: number, square: number] {
+export function stepFactors(
+  step: number,
+  { schedule, checkpoints }: Pick<TrainingJob, 'schedule' | 'checkpoints'> = { schedule: 'constant', checkpoints: [] },
+): [mean: number, square: number] {
   const pace = schedule === 'cosine' ? (1 + Math.cos((Math.PI * step) / checkpoints[checkpoints.length - 1])) / 2 : 1;
   return [pace / (1 - ADAM.meanDecay ** (step + 1)), 1 / (1 - ADAM.squareDecay ** (step + 1))];
 }

@@ -50,12 +50,12 @@ export function absences(
 }
 
 /** A way of drawing, or why the program does not allow it. */
-interface Outcome {
+interface Attempt {
   readonly draw?: Draw;
   readonly problem?: string;
 }
 
-function outcomeOf(compile: () => Draw): Outcome {
+function attempt(compile: () => Draw): Attempt {
   try {
     return { draw: compile() };
   } catch (error) {
@@ -66,20 +66,20 @@ function outcomeOf(compile: () => Draw): Outcome {
 
 /** Works out which estimators a model allows. */
 export class Lineup {
-  private sleepOutcome?: Outcome;
-  private sequenceOutcome?: Outcome;
+  private sleepAttempt?: Attempt;
+  private sequenceAttempt?: Attempt;
 
   constructor(private readonly model: Model) {}
 
   /** Samples from the model. They are compiled only when first asked for. */
-  get sleep(): Outcome {
-    this.sleepOutcome ??= outcomeOf(() => this.model.sleep());
-    return this.sleepOutcome;
+  get sleep(): Attempt {
+    this.sleepAttempt ??= attempt(() => this.model.sleep());
+    return this.sleepAttempt;
   }
 
-  get sequence(): Outcome {
-    this.sequenceOutcome ??= outcomeOf(() => this.model.sequence());
-    return this.sequenceOutcome;
+  get sequence(): Attempt {
+    this.sequenceAttempt ??= attempt(() => this.model.sequence());
+    return this.sequenceAttempt;
   }
 
   reasonAgainst({ path, sleeps, sleepShare, filters }: EstimatorRecord): string | undefined {

@@ -1,6 +1,7 @@
 // A link's fragment is "v1." and then JSON, deflated and written in URL-safe base64. See docs/experiments.md.
 
 import * as z from 'zod/mini';
+import { decompress, fromBase64, toBase64 } from '../data/bytes.ts';
 import { InputError, isRecord, messageOf } from '../errors.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { changedFields, fieldOf, nearestPreset, presetById, presetExperiment } from '../presets/index.ts';
@@ -67,34 +68,14 @@ export async function createLink(
   const packed = new Uint8Array(
     await new Response(json.stream().pipeThrough(new CompressionStream('deflate'))).arrayBuffer(),
   );
-  const base64 = btoa(Array.from(packed, (byte) => String.fromCharCode(byte)).join(''));
+  const base64 = toBase64(packed);
   requireAtMost(base64.length, LIMITS.linkCharacters, 'characters');
   return `${page.split('#')[0]}#v${FORMAT_VERSION}.${base64.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '')}`;
 }
 
 async function unpack(text: string): Promise<unknown> {
-  const packed = Uint8Array.from(atob(text.replaceAll('-', '+').replaceAll('_', '/')), (character) =>
-    character.charCodeAt(0),
-  );
-  // Fed in small pieces, so that a link that unpacks to gigabytes is refused before much of it exists.
-  let fed = 0;
-  const pieces = new ReadableStream<BufferSource>({
-    pull: (controller) => {
-      if (fed >= packed.length) return controller.close();
-      controller.enqueue(packed.subarray(fed, fed + 4_096));
-      fed += 4_096;
-    },
-  });
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
-  let size = 0;
-  const write = (chunk: Uint8Array<ArrayBuffer>): void => {
-    size += chunk.length;
-    if (size > LIMITS.linkBytes)
-      throw new InputError(`The link unpacks to more than the limit of ${formatCount(LIMITS.linkBytes)} bytes.`);
-    chunks.push(chunk);
-  };
-  await pieces.pipeThrough(new DecompressionStream('deflate')).pipeTo(new WritableStream({ write }));
-  return JSON.parse(await new Blob(chunks).text());
+  const packed = fromBase64(text.replaceAll('-', '+').replaceAll('_', '/'));
+  return JSON.parse(await (await decompress(packed, 'deflate', LIMITS.linkBytes, 'The link')).text());
 }
 
 /** Reads a whole link, or its fragment. */

@@ -3,6 +3,7 @@ import type { CaviTables } from '../studies/cavi/tables.ts';
 import type { FitTables } from '../studies/fit/tables.ts';
 import type { SnrTables } from '../studies/snr/tables.ts';
 import type { TrainTables } from '../studies/train/tables.ts';
+import type { VaeTables } from '../studies/vae/tables.ts';
 import type { Experiment, ExperimentOf, Study } from './types.ts';
 
 export interface Environment {
@@ -27,6 +28,7 @@ export interface TablesOf {
   readonly fit: FitTables;
   readonly advise: AdviseTables;
   readonly cavi: CaviTables;
+  readonly vae: VaeTables;
 }
 
 /** A result without its experiment, which can be far larger than the rest. */

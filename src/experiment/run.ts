@@ -12,6 +12,8 @@ import { runAtFitted } from '../studies/snr/at-fitted.ts';
 import { SnrStudy } from '../studies/snr/study.ts';
 import type { Report, Work } from '../studies/study.ts';
 import { TrainStudy } from '../studies/train/study.ts';
+import type { Attachments } from '../studies/vae/study.ts';
+import { runVae } from '../studies/vae/study.ts';
 import { withExperiment } from './remote.ts';
 import type { Result, TablesOf } from './result.ts';
 import { modelSourceOf, parseEvaluationCase, parseExperiment } from './schema.ts';
@@ -24,7 +26,7 @@ export interface BackendOptions extends WebGpuOptions {
   readonly fallBack?: boolean;
 }
 
-export interface RunOptions<Name extends Study = 'snr'> extends BackendOptions {
+export interface RunOptions<Name extends Study = 'snr'> extends BackendOptions, Attachments {
   /** Aborting rejects with the signal's reason, within one submit. */
   readonly signal?: AbortSignal;
   /** Called a few times a second with the result so far. */
@@ -55,15 +57,17 @@ type Runner<Name extends Study> = (
   experiment: ExperimentOf<Name>,
   work: Work,
   report: Report<TablesOf[Name]>,
+  attachments: Attachments,
 ) => Promise<TablesOf[Name]>;
 
 const RUNNERS: { readonly [Name in Study]: Runner<Name> } = {
-  snr: (source, settings, ...rest) =>
-    settings.at ? runAtFitted(source, settings, ...rest) : new SnrStudy(source, settings).run(...rest),
-  train: (source, settings, ...rest) => new TrainStudy(source, settings).run(...rest),
+  snr: (source, settings, work, report) =>
+    settings.at ? runAtFitted(source, settings, work, report) : new SnrStudy(source, settings).run(work, report),
+  train: (source, settings, work, report) => new TrainStudy(source, settings).run(work, report),
   fit: runFit,
   advise: runAdvise,
-  cavi: (source, settings, ...rest) => new CaviStudy(source, settings).run(...rest),
+  vae: runVae,
+  cavi: (source, settings, work, report) => new CaviStudy(source, settings).run(work, report),
 };
 
 /** Runs an experiment. The page, the command and the library all come through here. */
@@ -93,7 +97,7 @@ export async function run<Name extends Study = 'snr'>(
       options.onSnapshot(resultOf(progress, await tables()));
       nextSnapshot = asked + Math.max(SNAPSHOT_MILLISECONDS, (performance.now() - asked) / SNAPSHOT_SHARE);
     };
-    return resultOf(1, await runStudy(modelSourceOf(experiment), experiment, work, report));
+    return resultOf(1, await runStudy(modelSourceOf(experiment), experiment, work, report, options));
   });
 }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { BUILT_IN_IMAGES } from '../data/images.ts';
 import { SCHEDULES } from '../engine/training.ts';
 import { isRecord } from '../errors.ts';
 import { resolveEstimators } from '../estimators/estimator.ts';
@@ -7,6 +8,7 @@ import { GUIDE_FAMILIES, type ModelSource, type Variables } from '../model/model
 import { RESAMPLING_SCHEMES } from '../model/sequence/sequence.ts';
 import { ADVISED_TARGETS } from '../studies/advise/tables.ts';
 import { AXIS_KINDS } from '../studies/snr/axis.ts';
+import { autoEncoder } from '../studies/vae/program.ts';
 import type { AnyExperiment, EvaluationCase, ExperimentInput, ExperimentOf, Problem, Study } from './types.ts';
 import { FORMAT_VERSION, fields, refuseNewerVersion, validate } from './validate.ts';
 
@@ -67,6 +69,18 @@ const valuesOfK = z
 const listOfRuns = (entry: z.ZodMiniType<number>): z.ZodMiniType<number[]> =>
   z.array(entry).check(z.minLength(1), z.maxLength(LIMITS.runs), z.overwrite(ascending));
 
+const networkSchema = fields({
+  hidden: z._default(z.array(wholeNumber(1, 4_096)).check(z.minLength(1), z.maxLength(8)), [200, 200]),
+  latents: z._default(wholeNumber(1, LIMITS.latents), 50),
+});
+
+/** `network` stands for a program and its sizes, and takes the place of any that are given. */
+function withNetwork(input: unknown): unknown {
+  if (!isRecord(input) || (input.model && !input.network)) return input;
+  const { network } = validate(z.object({ network: z.prefault(networkSchema, {}) }), input, 'experiment');
+  return { ...input, network, ...autoEncoder(network) };
+}
+
 const SCHEMAS: { readonly [Name in Study]: z.ZodMiniType<ExperimentOf<Name>> } = {
   snr: fields({
     ...problem,
@@ -119,6 +133,40 @@ const SCHEMAS: { readonly [Name in Study]: z.ZodMiniType<ExperimentOf<Name>> } =
     draws: z._default(wholeNumber(0, LIMITS.draws), 0),
     seed: z._default(seed, 1),
   }),
+  vae: z.pipe(
+    z.transform(withNetwork),
+    fields({
+      ...problem,
+      study: z.literal('vae'),
+      network: z.optional(networkSchema),
+      images: z._default(z.string(), BUILT_IN_IMAGES),
+      heldOut: z.optional(wholeNumber(1, LIMITS.imageBytes)),
+      estimators: z._default(estimators, ['dreg']),
+      K: z._default(valuesOfK, [5]),
+      steps: z._default(wholeNumber(0, LIMITS.steps), 1_000),
+      batchSize: z._default(wholeNumber(1, LIMITS.budget), 32),
+      learningRate: z._default(z.number().check(z.gte(0), z.lte(1e15)), 0.001),
+      checkpoints: z._default(wholeNumber(1, LIMITS.checkpoints), 10),
+      seed: z._default(seed, 1),
+      evaluation: z.prefault(
+        fields({
+          samples: z._default(wholeNumber(1, LIMITS.K), 5_000),
+          images: z._default(wholeNumber(1, LIMITS.imageBytes), 100),
+        }),
+        {},
+      ),
+      measure: z.prefault(
+        fields({
+          estimators: z._default(estimators, ['iwae', 'dreg']),
+          K: z._default(valuesOfK, [1, 4, 16, 64]),
+          replicates: z._default(wholeNumber(0, 16_384), 64),
+          batchSize: z._default(wholeNumber(1, LIMITS.budget), 4),
+          at: z._default(z.enum(['end', 'checkpoints']), 'end'),
+        }),
+        {},
+      ),
+    }),
+  ),
   cavi: fields({
     ...problem,
     study: z.literal('cavi'),
@@ -148,6 +196,7 @@ const evaluationSchema = fields({
   noise: rows,
   classes: rows,
   sleepNoise: rows,
+  tiled: z.optional(z.boolean()),
   ancestors: z.optional(z.array(z.custom<number[]>())),
   compare: z.optional(
     fields({

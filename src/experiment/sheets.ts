@@ -6,9 +6,11 @@ import type { CaviTables, MethodRow, Moments } from '../studies/cavi/tables.ts';
 import type { Interval } from '../studies/estimate.ts';
 import { type FitFigures, QUANTILES } from '../studies/fit/tables.ts';
 import type { Band, StandingRow, TrainTables, YardstickName } from '../studies/train/tables.ts';
-import { formatFigure, formatInterval, formatParetoK, UNDEFINED } from './format.ts';
+import type { LayerRow, VaeTables } from '../studies/vae/tables.ts';
+import { formatFigure, formatInterval, formatMeasured, formatParetoK, UNDEFINED } from './format.ts';
 import { decimalsBeside } from './summaries/fit.ts';
 import { NAT_DECIMALS } from './summaries/train.ts';
+import type { VaeExperiment } from './types.ts';
 
 /** The first cell of each row names it. */
 export interface Sheet {
@@ -20,10 +22,10 @@ export const YARDSTICK_NAMES = { bound: 'Bound', elbo: 'ELBO', kl: 'Exact KL' } 
 
 const MINUS_ZERO = /^-(?=[0.]*$)/;
 
-function formatNats(value: number | null, interval: Interval | null): string {
+export function formatNats(value: number | null, interval: Interval | null, decimals = NAT_DECIMALS): string {
   if (value === null) return UNDEFINED;
-  const [shown, top] = [value, interval?.[1]].map((own) => own?.toFixed(NAT_DECIMALS).replace(MINUS_ZERO, ''));
-  return top === undefined ? `${shown}` : `${shown} ± ${(Number(top) - Number(shown)).toFixed(NAT_DECIMALS)}`;
+  const [shown, top] = [value, interval?.[1]].map((own) => own?.toFixed(decimals).replace(MINUS_ZERO, ''));
+  return top === undefined ? `${shown}` : `${shown} ± ${(Number(top) - Number(shown)).toFixed(decimals)}`;
 }
 
 export function formatReading(band: Band, name: YardstickName): string {
@@ -163,4 +165,37 @@ export function comparisonSheet({ comparison, factors }: CaviTables, latents: re
       ...latents.flatMap((n) => formatMoments({ mean: row.mean[n] ?? 0, sd: row.sd[n] ?? 0 })),
     ]),
   };
+}
+
+export function likelihoodsSheet({ likelihoods, readings }: VaeTables): Sheet {
+  return {
+    headings: ['Estimator', 'K', 'Held-out log likelihood', 'Behind the best', 'Active units'],
+    rows: likelihoods.map(({ estimator, K, logLikelihood, interval, behind, behindInterval }) => [
+      estimator,
+      `${K}`,
+      formatNats(logLikelihood, interval, 2),
+      behind === 0 ? 'best' : formatNats(behind, behindInterval, 2),
+      `${readings.findLast((row) => row.estimator === estimator && row.K === K)?.activeUnits ?? UNDEFINED}`,
+    ]),
+  };
+}
+
+export function layersSheet(layers: readonly LayerRow[]): Sheet {
+  return {
+    headings: ['Estimator', 'Layer', 'Step', 'K', 'SNR', '95% interval', 'Total variance', '95% interval'],
+    rows: layers.map((row) => [
+      row.estimator,
+      row.layer,
+      `${row.step}`,
+      `${row.K}`,
+      formatMeasured({ value: row.snr, interval: row.snrInterval }),
+      formatInterval(row.snrInterval),
+      formatFigure(row.totalVariance),
+      formatInterval(row.totalVarianceInterval),
+    ]),
+  };
+}
+
+export function likelihoodNote({ evaluation }: VaeExperiment, { images, steps }: VaeTables): string {
+  return `After ${formatCount(steps)} steps on ${formatCount(images.training)} images. The log likelihood is in nats, from ${formatCount(evaluation.samples)} samples on each of ${formatCount(Math.min(evaluation.images, images.heldOut))} held-out images. ± is a 95% interval over those images, for this one seed.`;
 }

@@ -9,6 +9,7 @@ import type { Claim } from '../studies/comparison.ts';
 import type { FitSettings } from '../studies/fit/study.ts';
 import type { SnrSettings } from '../studies/snr/study.ts';
 import type { TrainSettings } from '../studies/train/study.ts';
+import type { VaeSettings } from '../studies/vae/study.ts';
 import type { FORMAT_VERSION } from './validate.ts';
 
 /** A program with its data. Each study takes some of the optional fields. */
@@ -46,20 +47,26 @@ export interface CaviExperiment extends Problem, CaviSettings {
   readonly study: 'cavi';
 }
 
-export type AnyExperiment = Experiment | TrainExperiment | FitExperiment | AdviseExperiment | CaviExperiment;
+export interface VaeExperiment extends Problem, VaeSettings {
+  readonly study: 'vae';
+}
+
+export type AnyExperiment =
+  Experiment | TrainExperiment | FitExperiment | AdviseExperiment | CaviExperiment | VaeExperiment;
 export type Study = AnyExperiment['study'];
 export type ExperimentOf<Name extends Study> = Extract<AnyExperiment, { readonly study: Name }>;
 
 /** An experiment as a user writes it. Without a `study`, it is `snr`. */
-export type ExperimentInput<Name extends Study = 'snr'> = Pick<Problem, 'model'> & { readonly study?: Name } & Partial<
-    Omit<ExperimentOf<Name>, 'study'>
-  >;
+export type ExperimentInput<Name extends Study = 'snr'> = (Name extends 'vae' ? unknown : Pick<Problem, 'model'>) & {
+  readonly study?: Name;
+} & Partial<Omit<ExperimentOf<Name>, 'study'>>;
 
 export interface EvaluationCase extends Problem {
   readonly estimators: readonly EstimatorChoice[];
   readonly noise?: readonly (readonly number[])[];
   readonly classes?: readonly (number | readonly number[])[];
   readonly sleepNoise?: readonly (readonly number[])[];
+  readonly tiled?: boolean;
   readonly ancestors?: readonly (readonly number[])[];
   readonly compare?: Claim;
 }

@@ -1,7 +1,9 @@
 import type { Backend, PointRunner, Progress } from '../engine/backend.ts';
+import type { DenseJob, DenseRunner } from '../engine/dense/runner.ts';
 import type { PointJob } from '../engine/density.ts';
 import type { Job } from '../engine/job.ts';
 import type { LaneStates, TrainingJob } from '../engine/training.ts';
+import { GpuDenseRunner } from './dense.ts';
 import { measure } from './measure.ts';
 import { openPoints } from './points.ts';
 import { describeAdapter, isSoftware, PROFILES, type Profile } from './profile.ts';
@@ -41,10 +43,19 @@ export class WebGpuBackend implements Backend {
     return this.inWorkspace((workspace) => train(job, workspace, this.paceFor(signal)));
   }
 
-  async openPoints(job: PointJob, signal?: AbortSignal): Promise<PointRunner> {
+  openPoints(job: PointJob, signal?: AbortSignal): Promise<PointRunner> {
+    return this.open((workspace) => openPoints(job, workspace, this.paceFor(signal)));
+  }
+
+  openDense(job: DenseJob, signal?: AbortSignal): Promise<DenseRunner> {
+    return this.open((workspace) => GpuDenseRunner.open(job, workspace, this.paceFor(signal)));
+  }
+
+  /** What is opened then owns its workspace. */
+  private async open<Opened>(make: (workspace: Workspace) => Promise<Opened>): Promise<Opened> {
     const workspace = new Workspace(this.device);
     try {
-      return await openPoints(job, workspace, this.paceFor(signal));
+      return await make(workspace);
     } catch (error) {
       workspace.destroy();
       throw error;

@@ -14,6 +14,7 @@ import sample from '../../shaders/importance/sample.wgsl?raw';
 import seededNoise from '../../shaders/importance/seeded-noise.wgsl?raw';
 import states from '../../shaders/importance/states.wgsl?raw';
 import traces from '../../shaders/importance/traces.wgsl?raw';
+import batch from '../../shaders/lib/batch.wgsl?raw';
 import fourLanes from '../../shaders/lib/four-lanes.wgsl?raw';
 import functions from '../../shaders/lib/functions.wgsl?raw';
 import oneLane from '../../shaders/lib/one-lane.wgsl?raw';
@@ -71,7 +72,7 @@ export function noiseOf({ noise }: Pass): string {
 /** The memory that a pass's generated code reads, and `enter_row`. */
 export function memoryOf({ sampler, kind }: Pass): string[] {
   const rows = sampler.follow
-    ? [constants({ BATCH_STREAM: Stream.batch, ROWS_ARE_STEPS: kind === 'filter' }), laneRows]
+    ? [constants({ BATCH_STREAM: Stream.batch, ROWS_ARE_STEPS: kind === 'filter' }), batch, laneRows]
     : [fixedRows];
   return [regionSizes(sampler.regions), random, memory, ...rows];
 }

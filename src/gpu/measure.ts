@@ -1,4 +1,4 @@
-import { batchesFor, type Progress, type Tally } from '../engine/backend.ts';
+import { batchesAcross, type Progress, type Tally } from '../engine/backend.ts';
 import type { Job } from '../engine/job.ts';
 import { clamp } from '../math/arrays.ts';
 import { BatchMoments } from '../math/moments.ts';
@@ -18,7 +18,7 @@ export async function* measure(job: Job, workspace: Workspace, pace: Pace): Asyn
   const plan = new TilePlan(job, pace.profile, true);
   const { moments, traces } = outputKernels(plan.combinations, pace.profile);
   const { fewestReplicates, mostReplicates } = plan.split;
-  const batches = batchesFor(job);
+  const batches = batchesAcross(job.layout.outputs);
   await workspace.allocate({
     ...plan.buffers,
     moments: 12 * layout.outputs * batches,
@@ -51,7 +51,7 @@ export async function* measure(job: Job, workspace: Workspace, pace: Pace): Asyn
   }
 }
 
-async function addMoments(workspace: Workspace, moments: BatchMoments): Promise<BatchMoments> {
+export async function addMoments(workspace: Workspace, moments: BatchMoments): Promise<BatchMoments> {
   const block = new Float32Array(await workspace.read('moments'));
   for (let cell = 0; cell < moments.count.length; cell++) {
     moments.add(cell, block[3 * cell], block[3 * cell + 1], block[3 * cell + 2]);

@@ -9,6 +9,8 @@ export interface Profile {
   readonly threadsToFill: number;
   /** The fewest threads worth a submit of their own, however slow each one is. */
   readonly smallestSlice: number;
+  /** The rows and columns of a matrix product that one thread keeps. The columns are a multiple of 4. */
+  readonly tile: readonly [number, number];
   /** With this many particles, a whole workgroup runs each filter. */
   readonly teamsFromK: number;
   /** The size that each working buffer is kept to, unless a single replicate needs more. */
@@ -23,6 +25,7 @@ export const PROFILES = {
     threadsToFill: 256,
     smallestSlice: 32,
     teamsFromK: 1_024,
+    tile: [16, 16],
     bufferBytes: 48 * 2 ** 20,
   },
   hardware: {
@@ -32,6 +35,7 @@ export const PROFILES = {
     threadsToFill: 65_536,
     smallestSlice: 4_096,
     teamsFromK: 32,
+    tile: [4, 4],
     bufferBytes: 120 * 2 ** 20,
   },
 } as const satisfies Record<string, Profile>;

@@ -156,3 +156,8 @@ export class Submitter {
     if (this.cost >= this.budget || this.commands.length === MOST_DISPATCHES) await this.flush();
   }
 }
+
+/** An f32 as a dispatch holds it. */
+export function bitsOf(value: number): number {
+  return new Uint32Array(Float32Array.of(value).buffer)[0];
+}

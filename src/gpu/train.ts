@@ -1,19 +1,21 @@
+import { DIAGNOSTICS } from '../engine/layout.ts';
 import { type LaneStates, stepFactors, type TrainingJob } from '../engine/training.ts';
 import { clamp } from '../math/arrays.ts';
+import { outputReader } from './kernels.ts';
 import { MEMORY_COST } from './split.ts';
-import { type Pace, Submitter } from './submitter.ts';
+import { bitsOf, type Pace, Submitter } from './submitter.ts';
 import { TilePlan } from './tile-plan.ts';
 import { adamKernel } from './training-kernels.ts';
 import type { Workspace } from './workspace.ts';
 
-const COORDINATE_COST = 14 * MEMORY_COST;
+export const COORDINATE_COST = 14 * MEMORY_COST;
 
 /** Records step after step. Nothing is read back, and the host waits only when a submit is full. */
 export async function* train(job: TrainingJob, workspace: Workspace, pace: Pace): AsyncGenerator<LaneStates, void> {
   const { replicates: lanes, stepScales } = job;
   const coordinates = stepScales.length;
   const plan = new TilePlan(job, pace.profile, false);
-  const adam = adamKernel(coordinates, plan.combinations, pace.profile);
+  const adam = adamKernel(coordinates, DIAGNOSTICS.length, outputReader(plan.combinations), pace.profile);
   await workspace.allocate({
     ...plan.buffers,
     running_means: 8 * lanes * coordinates,
@@ -24,14 +26,11 @@ export async function* train(job: TrainingJob, workspace: Workspace, pace: Pace)
   const submitter = await Submitter.create(workspace, [...plan.kernels, adam], pace, plan.mostThreads);
   const { mostReplicates } = plan.split;
   const run = clamp(Math.floor((mostReplicates * coordinates) / pace.profile.threadsToFill), 1, coordinates);
-  const factors = new Float32Array(2);
-  const factorBits = new Uint32Array(factors.buffer);
 
   let step = 0;
   for (const checkpoint of job.checkpoints) {
     for (; step < checkpoint; step++) {
-      factors.set(stepFactors(job, step));
-      const [mean_factor, square_factor] = factorBits;
+      const [mean_factor, square_factor] = stepFactors(step, job).map(bitsOf);
       for (let first = 0; first < lanes; first += mostReplicates) {
         const count = Math.min(mostReplicates, lanes - first);
         const tile = await plan.run(submitter, first, count, step);

@@ -1,13 +1,12 @@
 import adam from '../../shaders/training/adam.wgsl?raw';
 import follow from '../../shaders/training/follow.wgsl?raw';
 import type { Pass } from '../engine/job.ts';
-import { type Combinations, DIAGNOSTICS } from '../engine/layout.ts';
 import { ADAM } from '../engine/training.ts';
 import type { Node } from '../ir/node.ts';
 import { work } from '../ir/schedule.ts';
 import { coordinateCount } from '../model/coordinates.ts';
 import { regionReads } from './generate-sampler.ts';
-import { assemble, buffersOf, type KernelSource, memoryOf, outputReader, requireShort } from './kernels.ts';
+import { assemble, buffersOf, type KernelSource, memoryOf, requireShort } from './kernels.ts';
 import type { Profile } from './profile.ts';
 import { MEMORY_COST } from './split.ts';
 import { type Access, constants, define, printWgsl } from './wgsl.ts';
@@ -48,11 +47,16 @@ export function followKernels(pass: Pass, profile: Profile): Follower[] {
     });
 }
 
-export function adamKernel(coordinates: number, combinations: Combinations, profile: Profile): KernelSource {
+export function adamKernel(
+  coordinates: number,
+  firstOutput: number,
+  reader: readonly string[],
+  profile: Profile,
+): KernelSource {
   return assemble('Adam', profile, [
-    constants({ COORDINATES: coordinates, FIRST_OUTPUT: DIAGNOSTICS.length }),
+    constants({ COORDINATES: coordinates, FIRST_OUTPUT: firstOutput }),
     `const MEAN_DECAY = ${ADAM.meanDecay};\nconst SQUARE_DECAY = ${ADAM.squareDecay};\nconst EPSILON = ${ADAM.epsilon};`,
-    ...outputReader(combinations),
+    ...reader,
     adam,
   ]);
 }

@@ -40,11 +40,11 @@ export class Workspace {
     return buffer;
   }
 
-  write(name: string, values: Float32Array<ArrayBuffer>): void {
-    this.device.queue.writeBuffer(this.buffer(name), 0, values);
+  write(name: string, values: Float32Array<ArrayBuffer>, offset = 0): void {
+    this.device.queue.writeBuffer(this.buffer(name), offset, values);
   }
 
-  async read(name: string, bytes = this.buffer(name).size): Promise<ArrayBuffer> {
+  async read(name: string, bytes = this.buffer(name).size, offset = 0): Promise<ArrayBuffer> {
     const { device } = this;
     const source = this.buffer(name);
     const copy = await checked(device, `read ${name}`, () => {
@@ -54,7 +54,7 @@ export class Workspace {
         usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST,
       });
       const encoder = device.createCommandEncoder();
-      encoder.copyBufferToBuffer(source, 0, readable, 0, bytes);
+      encoder.copyBufferToBuffer(source, offset, readable, 0, bytes);
       device.queue.submit([encoder.finish()]);
       return readable;
     });

@@ -123,7 +123,7 @@ function combine(
   if (operator === '.*' || (operator === '*' && both.some(isScalar)))
     return elementwise(both, (a, b) => g.mul(a, b), true);
   if (operator === './' || (operator === '/' && isScalar(right))) return elementwise(both, (a, b) => g.div(a, b));
-  return operator === '*' ? matrixProduct(g, left, right) : undefined;
+  return operator === '*' ? (translation.onProduct?.(left, right) ?? matrixProduct(g, left, right)) : undefined;
 }
 
 export function applyBinary(

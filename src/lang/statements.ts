@@ -25,9 +25,17 @@ export interface BlockRules {
   readonly onReturn?: (value: Value | undefined, scope: Scope, statement: Statement) => void;
 }
 
-export function distributionOf({ distribution, args, place }: Tilde, scope: Scope): Distribution {
-  const values = args.map((arg) => translate(arg, scope));
-  return new Distribution(scope.translation, distribution, values, place);
+function noted({ variate, distribution, place }: Tilde, args: readonly Value[], { translation }: Scope): Distribution {
+  if (variate.kind === 'name') translation.outcomes.set(variate.name, { distribution, args });
+  return new Distribution(translation, distribution, args, place);
+}
+
+export function distributionOf(statement: Tilde, scope: Scope): Distribution {
+  return noted(
+    statement,
+    statement.args.map((arg) => translate(arg, scope)),
+    scope,
+  );
 }
 
 /** A `~` as Stan means it. */
@@ -41,7 +49,7 @@ export function logDensityOf(
   const own = scope.translation.callOwn?.(`${name}_lpdf`, [variate, ...args], callAt(scope, place));
   if (own && truncation) throw unsupported(place, 'truncating a distribution of your own');
   if (own) return own.at([]);
-  const distribution = new Distribution(scope.translation, name, args, place);
+  const distribution = noted(statement, args, scope);
   if (!truncation) return distribution.logDensity(variate);
   const [lower, upper] = [truncation.lower, truncation.upper].map((end) => end && translate(end, scope));
   return scope.g.sub(distribution.logDensity(variate), distribution.logMassBetween(variate, lower, upper));

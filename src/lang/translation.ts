@@ -25,6 +25,11 @@ export interface Binding {
   readonly values: Float64Array;
 }
 
+export interface Outcome {
+  readonly distribution: string;
+  readonly args: readonly Value[];
+}
+
 /** A loop that stays a loop. Two with the same index are still two objects. */
 export interface OpenLoop {
   readonly index: Index;
@@ -63,6 +68,10 @@ export class Translation {
   readonly deferred: Deferred[] = [];
   /** What `_lp` functions have added to the density during the current statement. Set only where they may. */
   added?: Node[];
+  /** Offered each product of a matrix and a vector first. */
+  onProduct?: (matrix: Value, vector: Value) => Value | undefined;
+  /** The last `~` that had each whole variable on its left. */
+  readonly outcomes = new Map<string, Outcome>();
   /** 1 where the current statement is really run, and 0 in a branch that is not taken. */
   isLive: Node;
   /** The loop iterations that have been written out one by one, and how many copies of this statement that makes. */

@@ -58,3 +58,9 @@ export function logSumOfExps(values: Float64Array): number {
   const top = largest(values);
   return top === -Infinity ? top : top + Math.log(sum(values.map((value) => Math.exp(value - top))));
 }
+
+/** The effective sample size of these log weights. */
+export function essOf(logWeights: readonly number[]): number {
+  const logTotal = logSumOfExps(Float64Array.from(logWeights));
+  return 1 / sum(logWeights.map((value) => Math.exp(2 * (value - logTotal))));
+}

@@ -13,6 +13,8 @@ export const Stream = {
   fit: 7,
   quadrature: 8,
   filter: 9,
+  pixels: 10,
+  probe: 11,
 } as const;
 
 const THREEFRY_ROUNDS = 13;

@@ -35,7 +35,7 @@ export function compileModel(given: ModelSource): Model {
     g.stepsLeft = LIMITS.translationSteps;
     return model;
   };
-  for (const extent of UNROLL_EXTENTS) {
+  for (const extent of given.hasLayers ? [] : UNROLL_EXTENTS) {
     try {
       const model = attempt(extent, MOST_UNROLLING_STEPS);
       if (postOrder([model.wake.logWeight], isNoisy).filter(isNoisy).length <= MOST_UNROLLED_OPERATIONS) return model;
@@ -50,6 +50,7 @@ function translateProgram(program: Program, given: ModelSource, g: Graph): Model
   const outline = new Outline(g, program, given);
   const { inputs, latents, dataScope } = outline;
   const noise = new NoiseSource(g);
+  const layers = outline.layersOf(dataScope.translation);
   const guide = drawFromGuide(outline, noise, given.classesGiven ?? false);
   inputs.refuseStrays();
 
@@ -70,6 +71,8 @@ function translateProgram(program: Program, given: ModelSource, g: Graph): Model
       noise,
       logWeight: g.sub(g.total([transformed, logJoint, ...jacobians]), guide.logDensity),
       checks: dataScope.translation.checks,
+      outcomes: dataScope.translation.outcomes,
+      layers,
     },
     sleep: () => compileSleep(outline),
     sequence: () => {

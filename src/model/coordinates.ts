@@ -45,3 +45,7 @@ export function valuesAt(model: Model, shifts: Float64Array): Values {
   ]);
   return { ...model.held, ...Object.fromEntries(moved) };
 }
+
+export function boundValues(model: Model): Float64Array {
+  return joinParts(model, ({ input }) => model.bindings.find((binding) => binding.input === input)?.values ?? []);
+}

@@ -91,6 +91,17 @@ export class Inputs {
     this.data.push({ declaration, variable });
   }
 
+  /** The measured parameter that a value is, or is the twin of. */
+  copyOf(value: Value): { parameter: Parameter; sources: number } | undefined {
+    const parameter = this.measured.find(({ name }) => this.learned.get(name)?.includes(value));
+    return (
+      parameter && {
+        parameter,
+        sources: (this.learned.get(parameter.name)?.[0] === value ? parameter.input : parameter.twin).sources,
+      }
+    );
+  }
+
   isLearnable(name: string): boolean {
     return this.learned.has(name);
   }

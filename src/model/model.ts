@@ -1,9 +1,10 @@
 import type { Graph } from '../ir/graph.ts';
 import type { Input, Node } from '../ir/node.ts';
-import type { Binding, Check } from '../lang/translation.ts';
+import type { Binding, Check, Outcome } from '../lang/translation.ts';
 import type { Value } from '../lang/value.ts';
 import type { Nested } from '../math/arrays.ts';
 import type { Declared } from './drawable.ts';
+import type { Layer } from './layers.ts';
 import type { NoiseSource } from './noise.ts';
 import type { Resampling, Sequence } from './sequence/sequence.ts';
 
@@ -22,6 +23,8 @@ export interface ModelSource extends Resampling {
   readonly frozen?: readonly string[];
   /** `points` sets any written guide aside, and takes the noise as a deviation from a centre. */
   readonly guide?: GuideFamily | 'points';
+  /** Products of a learned matrix and a vector become layers, which only the tiled schedule can run. */
+  readonly hasLayers?: boolean;
   /** Discrete latents take their values in place of uniforms. */
   readonly classesGiven?: boolean;
   /** Arrays that are too long are cut to their declared size, and a single number stands for a whole array. */
@@ -52,6 +55,8 @@ export interface Draw {
   readonly noise: NoiseSource;
   readonly logWeight: Node;
   readonly checks: readonly Check[];
+  readonly outcomes?: ReadonlyMap<string, Outcome>;
+  readonly layers?: readonly Layer[];
 }
 
 export interface Model {

@@ -15,6 +15,8 @@ import { AUTOMATIC_GUIDES, type AutomaticGuide } from './automatic-guides.ts';
 import { freeType } from './constraints.ts';
 import type { Declared } from './drawable.ts';
 import { Inputs } from './inputs.ts';
+import type { Layer } from './layers.ts';
+import { collectLayers } from './layers.ts';
 import type { ModelSource, Side } from './model.ts';
 
 /** A program's variables, bound to the user's numbers. Each way of drawing samples builds its scopes from this. */
@@ -48,6 +50,13 @@ export class Outline {
     if (program.guide && given.guide === 'full-rank') {
       throw new InputError('guide: "full-rank" is for a program without a guide block, and this one has one.');
     }
+  }
+
+  /** The list that this translation's layers will go in, if the program is to have any. */
+  layersOf(translation: Translation): readonly Layer[] {
+    const layers: Layer[] = [];
+    if (this.given.hasLayers) translation.onProduct = collectLayers(translation, this.inputs, layers);
+    return layers;
   }
 
   /** Only a sequence may have more. */

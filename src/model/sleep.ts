@@ -68,6 +68,7 @@ export function compileSleep(outline: Outline): Draw {
     translation,
     new Map(observed.map(({ declared, variable }) => [declared.declaration.name, variable])),
   );
+  const layers = outline.layersOf(translation);
   const variables = latents.map(({ variable }) => variable);
   const modelScope = outline.scopeWith(dataScope, 'theta', 0, variables);
 
@@ -110,5 +111,5 @@ export function compileSleep(outline: Outline): Draw {
   const logDensity = program.guide
     ? scoreWrittenGuide(program.guide, outline.scopeWith(dataScope, 'phi', 1, variables))
     : outline.automaticGuide(translation).logDensity(latents.map(unconstrained));
-  return { noise, logWeight: g.neg(logDensity), checks: translation.checks };
+  return { noise, logWeight: g.neg(logDensity), checks: translation.checks, outcomes: translation.outcomes, layers };
 }

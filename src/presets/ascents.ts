@@ -1,3 +1,4 @@
+import type { ExperimentInput } from '../experiment/types.ts';
 import { eightSchools } from './eight-schools.ts';
 import correlated from './models/correlated-gaussian.stan?raw';
 import normalGamma from './models/normal-gamma.stan?raw';
@@ -52,7 +53,7 @@ export const ASCENT_PRESETS: readonly Preset[] = [
       'Rubin’s hierarchical model, with ten free-form factors. They can be skewed, so they reach a higher ELBO than ' +
       'the best Gaussian mean-field guide. They still understate the large values of tau.',
     experiment: () => {
-      const { model, data } = eightSchools.experiment();
+      const { model, data } = eightSchools.experiment() as ExperimentInput;
       return { study: 'cavi', model, data, sweeps: 5 };
     },
   },

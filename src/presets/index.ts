@@ -1,7 +1,8 @@
 import { InputError, suggest } from '../errors.ts';
 import { parseExperiment } from '../experiment/schema.ts';
-import type { AnyExperiment, CaviExperiment, Experiment, TrainExperiment } from '../experiment/types.ts';
+import type { AnyExperiment, CaviExperiment, Experiment, TrainExperiment, VaeExperiment } from '../experiment/types.ts';
 import { ASCENT_PRESETS } from './ascents.ts';
+import { AUTO_ENCODER_PRESETS } from './auto-encoders.ts';
 import { daudel } from './daudel.ts';
 import { eightSchools } from './eight-schools.ts';
 import { GAUSSIAN_PRESETS } from './gaussian.ts';
@@ -20,6 +21,7 @@ export const PRESETS: readonly Preset[] = [
   ...RACE_PRESETS,
   ...ASCENT_PRESETS,
   ...SEQUENCE_PRESETS,
+  ...AUTO_ENCODER_PRESETS,
 ];
 
 const built = new Map<Preset, AnyExperiment>();
@@ -49,7 +51,9 @@ type ExperimentFor<Id extends string> = string extends Id
     ? TrainExperiment
     : Id extends `cavi-${string}`
       ? CaviExperiment
-      : Experiment;
+      : Id extends `vae${string}`
+        ? VaeExperiment
+        : Experiment;
 
 /** A fresh copy of a preset's experiment. */
 export function presetExperiment<Id extends string>(id: Id): ExperimentFor<Id> {

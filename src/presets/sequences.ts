@@ -41,11 +41,11 @@ function naesseth(): ExperimentInput<'train'> {
     model: { source: vector },
     data: { T, D, P, A, x },
     values: { mu: all(0), beta: all(1), logStd: all(0) },
-    estimators: ESTIMATORS,
+    estimators: ['iwae', 'aesmc', 'aesmc-score'],
     K: [4],
     yardstickK: 4,
-    steps: 2_000,
-    learningRates: [0.01, 0.03],
+    steps: 1_000,
+    learningRates: [0.05],
     schedule: 'cosine',
   };
 }

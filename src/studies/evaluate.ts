@@ -5,13 +5,14 @@ import { InputError } from '../errors.ts';
 import { CATALOGUE } from '../estimators/catalogue.ts';
 import { type Estimator, type EstimatorChoice, existsAt, resolveEstimators } from '../estimators/estimator.ts';
 import { Lineup, type Unavailable } from '../estimators/lineup.ts';
-import { logSumOfExps, type Nested, reshape } from '../math/arrays.ts';
+import { essOf, type Nested, reshape } from '../math/arrays.ts';
 import { compileModel } from '../model/compile.ts';
 import { readNumbers } from '../model/data.ts';
 import type { Draw, Model, ModelSource } from '../model/model.ts';
 import { type Claim, type Comparison, compareGradients } from './comparison.ts';
 import { Pooled } from './pool.ts';
 import { givenRows, logWeightsByStep } from './sequence/given.ts';
+import { evaluateTiled } from './vae/evaluate.ts';
 
 /** By parameter, each in its declared shape. */
 export type Gradient = Record<string, Nested>;
@@ -38,6 +39,8 @@ export interface EvaluationSettings {
   readonly classes?: readonly unknown[];
   /** Rows of the draws that make a sample from the model. */
   readonly sleepNoise?: readonly unknown[];
+  /** Runs products of a learned matrix and a vector as the `vae` study does. */
+  readonly tiled?: boolean;
   /** For each step of a sequence but the first, each particle's ancestor, counting from 0. */
   readonly ancestors?: readonly unknown[];
   readonly compare?: Claim;
@@ -83,6 +86,7 @@ async function evaluateOnce(
   places?: number[][],
 ): Promise<Evaluation<boolean>> {
   const present = estimators.filter((estimator) => existsAt(estimator, K));
+  if ((draws.wake ?? draws.sleep)?.draw.layers?.length) return evaluateTiled(model, present, K, draws, backend);
   const layout = new Layout(model, [K]);
   for (const estimator of present) for (const side of ['theta', 'phi'] as const) layout.add(estimator, side);
   const bound = places ? layout.filterOutput(0) : layout.diagnosticOutput('iwae', 0);
@@ -119,8 +123,7 @@ async function evaluateOnce(
 
   const offset = job.filter?.offset ?? job.passes[0].prepared.offset;
   const byStep = job.filter && places && logWeightsByStep(job.filter, logWeights, places);
-  const essOf = (row: readonly number[]): number =>
-    Math.exp(2 * logSumOfExps(Float64Array.from(row)) - logSumOfExps(Float64Array.from(row, (value) => 2 * value)));
+
   return {
     logW: byStep ?? Array.from(logWeights.subarray(0, K), (logWeight) => offset + logWeight),
     bound: offset + read(bound, 1, 'the bound')[0],
@@ -136,7 +139,7 @@ export async function evaluateNoise(
 ): Promise<Evaluation<boolean>> {
   const { noise, classes, sleepNoise, ancestors, compare } = settings;
   const chosen = resolveEstimators(settings.estimators);
-  const model = compileModel({ ...source, classesGiven: true });
+  const model = compileModel({ ...source, classesGiven: true, hasLayers: settings.tiled });
   const lineup = new Lineup(model);
   // A claim is held against the whole catalogue, since the code may be some estimator other than the intended one.
   const others = Object.keys(compare ? CATALOGUE : {}).filter(

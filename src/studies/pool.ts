@@ -1,3 +1,4 @@
+import type { Tally } from '../engine/backend.ts';
 import { sum } from '../math/arrays.ts';
 import type { BatchMoments } from '../math/moments.ts';
 import { Estimate, type Interval } from './estimate.ts';
@@ -110,5 +111,24 @@ export class Pooled extends MeanVector {
       this.floor += variance / n;
     }
     this.totalVariance = new Estimate(sum(this.variance), varianceShares);
+  }
+}
+
+/** Pools each run of a tally's outputs once. */
+export class Pools {
+  private readonly known = new Map<string, Pooled>();
+
+  constructor(private readonly tally: Pick<Tally, 'moments' | 'replicates'>) {}
+
+  at(first: number, size: number): Pooled {
+    const pooled =
+      this.known.get(`${first} ${size}`) ?? new Pooled(this.tally.moments, this.tally.replicates, first, size);
+    this.known.set(`${first} ${size}`, pooled);
+    return pooled;
+  }
+
+  /** The fewest replicates behind anything pooled so far. */
+  get fewest(): number {
+    return [...this.known.values()].reduce((fewest, { count }) => Math.min(fewest, count), this.tally.replicates);
   }
 }

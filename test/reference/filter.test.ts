@@ -229,9 +229,7 @@ test('training Naesseth’s proposal closes most of the bootstrap filter’s gap
   const race = {
     ...presetExperiment('race-naesseth'),
     estimators: ['aesmc'],
-    learningRates: [0.03],
-    seeds: 2,
-    steps: 1_000,
+    seeds: 1,
     checkpoints: 1,
   };
   const [

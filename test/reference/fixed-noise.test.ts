@@ -15,6 +15,7 @@ function caseOf(reference) {
     ...problemOf(reference),
     estimators: NAMES.filter((name) => sleep || name !== 'sleep').map((name) => estimatorOf(name, options)),
     noise: eps,
+    tiled: reference.tiled,
     classes: classes?.map((fromZero) => fromZero + 1),
     sleepNoise: sleep?.epsZ.map((latents, k) => [...latents, ...(sleep.epsX ?? sleep.uniformX)[k]]),
   };
@@ -23,7 +24,10 @@ function caseOf(reference) {
 describe.each(useBackends().all)('$name', (backend) => {
   const tolerance = backend.f64 ? 1e-10 : 1e-4;
 
-  test.each(cases)('matches $name', async (reference) => {
+  test.each([
+    ...cases,
+    ...cases.filter(({ model }) => model === 'vae').map((own) => ({ ...own, name: `${own.name}, tiled`, tiled: true })),
+  ])('matches $name', async (reference) => {
     const { expected, sleep } = reference;
     const got = await backend.evaluate(caseOf(reference));
     const gradients = { ...expected.gradients, ...(sleep && { sleep: sleep.expected.gradient }) };

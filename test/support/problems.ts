@@ -50,3 +50,9 @@ export async function densityAt(backend, problem, point) {
   const logQ = -0.5 * point.length * Math.log(2 * Math.PI);
   return { value: logW[0] + logQ, slopes: gradients.reparam.mean };
 }
+
+/** An IDX file of 6 × 6 images, each with one bright row. */
+export function barImages(count) {
+  const pixels = range(36 * count).map((n) => (Math.floor((n % 36) / 6) === Math.floor(n / 36) % 6 ? 255 : 0));
+  return Uint8Array.from([0, 0, 8, 3, 0, 0, count >> 8, count & 255, 0, 0, 0, 6, 0, 0, 0, 6, ...pixels]);
+}

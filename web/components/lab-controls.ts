@@ -15,7 +15,7 @@ class LabControls extends LightElement {
   protected override render(): TemplateResult {
     const { experiment } = this;
     const settings = html`<div class="fields">${studyFields(experiment)}</div>`;
-    if (experiment.study !== 'snr' && experiment.study !== 'train') return settings;
+    if (!('K' in experiment)) return settings;
     const axis = experiment.study === 'snr' ? experiment.axis : undefined;
     const fields = new EstimatorFields(experiment.estimators, this.unavailable, axis && axisName(axis));
     return html`

@@ -12,6 +12,7 @@ import type {
   FitExperiment,
   Problem,
   TrainExperiment,
+  VaeExperiment,
 } from '../../src/experiment/types.ts';
 import { GUIDE_FAMILIES } from '../../src/model/model.ts';
 import { RESAMPLING_SCHEMES } from '../../src/model/sequence/sequence.ts';
@@ -102,6 +103,54 @@ function adviseFields(experiment: AdviseExperiment): TemplateResult {
     ${guideField(experiment)} ${batchField(experiment)}`;
 }
 
+function vaeFields({
+  network,
+  K,
+  steps,
+  learningRate,
+  batchSize,
+  seed,
+  evaluation,
+  measure,
+}: VaeExperiment): TemplateResult {
+  const shape =
+    network &&
+    pair(
+      textField('hidden', 'Hidden layers', network.hidden.join(', '), (text) => ({
+        network: { ...network, hidden: wordsIn(text).map(numberIn) },
+      })),
+      textField('latents', 'Latents', network.latents, (text) => ({
+        network: { ...network, latents: numberIn(text) },
+      })),
+    );
+  const inMeasure = (name: string, label: string, value: unknown, read: (text: string) => unknown): TemplateResult =>
+    textField(`measure-${name}`, label, value, (text) => ({ measure: { ...measure, [name]: read(text) } }));
+  return html`${shape} ${kField(K)} ${pair(numberField('steps', 'Steps', steps), numberField('learningRate', 'Learning rate', learningRate))}
+    <details><summary>More settings</summary><div class="fields">
+      ${pair(numberField('batchSize', 'Batch', batchSize), numberField('seed', 'Seed', seed))}
+      ${textField('evaluation', 'Images for the likelihood', evaluation.images, (text) => ({ evaluation: { ...evaluation, images: numberIn(text) } }))}
+      ${inMeasure(
+        'estimators',
+        'Estimators to measure',
+        resolveEstimators(measure.estimators)
+          .map(({ id }) => id)
+          .join(', '),
+        wordsIn,
+      )}
+      ${pair(inMeasure('K', 'at K', formatKList(measure.K), parseKList), inMeasure('replicates', 'Replicates', measure.replicates, numberIn))}
+      ${selectField(
+        'measure-at',
+        'Measure at',
+        [
+          ['end', 'the end'],
+          ['checkpoints', 'every checkpoint'],
+        ],
+        measure.at,
+        (at) => ({ measure: { ...measure, at } }),
+      )}
+    </div></details>`;
+}
+
 export function studyFields(experiment: AnyExperiment): TemplateResult {
   switch (experiment.study) {
     case 'snr':
@@ -112,6 +161,8 @@ export function studyFields(experiment: AnyExperiment): TemplateResult {
       return fitFields(experiment);
     case 'cavi':
       return pair(numberField('sweeps', 'Sweeps', experiment.sweeps), numberField('seed', 'Seed', experiment.seed));
+    case 'vae':
+      return vaeFields(experiment);
     case 'advise':
       return adviseFields(experiment);
   }

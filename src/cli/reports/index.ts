@@ -8,6 +8,9 @@ import {
   factorsSheet,
   fitFacts,
   formatChoice,
+  layersSheet,
+  likelihoodNote,
+  likelihoodsSheet,
   onExamples,
   posteriorSheet,
   type Sheet,
@@ -16,7 +19,7 @@ import {
 } from '../../experiment/sheets.ts';
 import type { Study } from '../../experiment/types.ts';
 import { formatCount } from '../../limits.ts';
-import { range } from '../../math/arrays.ts';
+import { groupBy, range } from '../../math/arrays.ts';
 import { seedsOf } from '../../studies/train/study.ts';
 import { layOut, wrap } from '../terminal.ts';
 import { snrReport } from './snr.ts';
@@ -74,9 +77,25 @@ function caviReport(result: Result<'cavi'>, width: number): string[] {
   ];
 }
 
+function vaeReport(result: Result<'vae'>, width: number): string[] {
+  const totals = groupBy(
+    result.layers.filter(({ layer }) => ['encoder', 'decoder'].includes(layer)),
+    ({ layer, estimator }) => layer + estimator,
+  ).flat();
+  return [
+    ...(result.likelihoods.length > 0
+      ? [table('Auto-encoders', likelihoodsSheet(result), width), wrap(likelihoodNote(result.experiment, result))]
+      : []),
+    ...(totals.length > 0
+      ? [table('Gradients along the first run. The result has each layer too.', layersSheet(totals), width)]
+      : []),
+  ];
+}
+
 function sectionsOf(result: Result<Study>, measures: readonly MeasureId[], width: number): string[] {
   if (isResultOf('snr', result)) return snrReport(result, measures, width);
   if (isResultOf('cavi', result)) return caviReport(result, width);
+  if (isResultOf('vae', result)) return vaeReport(result, width);
   if (isResultOf('train', result)) return trainReport(result, width);
   return isResultOf('fit', result) ? fitReport(result, width) : adviseReport(result, width);
 }

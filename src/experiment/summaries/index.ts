@@ -7,6 +7,8 @@ import type { SummaryFormat } from './format.ts';
 import type { Summary } from './snr.ts';
 import { SNR_FORMAT } from './snr-packing.ts';
 import { TRAIN_FORMAT, type TrainSummary } from './train.ts';
+import type { VaeSummary } from './vae.ts';
+import { VAE_FORMAT } from './vae.ts';
 
 export interface SummaryOf {
   readonly snr: Summary;
@@ -14,6 +16,7 @@ export interface SummaryOf {
   readonly fit: FitSummary;
   readonly advise: AdviseSummary;
   readonly cavi: CaviSummary;
+  readonly vae: VaeSummary;
 }
 
 export type AnySummary = SummaryOf[Study];
@@ -24,6 +27,7 @@ const FORMATS: { readonly [Name in Study]: SummaryFormat<SummaryOf[Name]> } = {
   fit: FIT_FORMAT,
   advise: ADVISE_FORMAT,
   cavi: CAVI_FORMAT,
+  vae: VAE_FORMAT,
 };
 
 export function formatOf({ study }: { readonly study: Study }): SummaryFormat<AnySummary> {

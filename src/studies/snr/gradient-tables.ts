@@ -1,4 +1,3 @@
-import type { Tally } from '../../engine/backend.ts';
 import type { Layout } from '../../engine/layout.ts';
 import { type Estimator, existsAt } from '../../estimators/estimator.ts';
 import type { Contender } from '../../estimators/lineup.ts';
@@ -6,30 +5,12 @@ import type { Target } from '../../estimators/record.ts';
 import { TARGETS } from '../../estimators/targets.ts';
 import type { Parameter } from '../../model/model.ts';
 import { type Estimate, finiteOrNull, UNKNOWN } from '../estimate.ts';
-import { Pooled } from '../pool.ts';
+import type { Pooled, Pools } from '../pool.ts';
 import { cosine, meanSquaredError, testBias, UNTESTED } from './bias.ts';
 import { coordinateSnr, directionalSnr, fitSlope, normSnr } from './signal-to-noise.ts';
 import type { GradientRow, SlopeRow } from './tables.ts';
 
 const THETA_SLOPE = 0.5;
-
-/** Pools each run of a tally's outputs once. */
-export class Pools {
-  private readonly known = new Map<number, Pooled>();
-
-  constructor(private readonly tally: Tally) {}
-
-  at(first: number, size: number): Pooled {
-    const pooled = this.known.get(first) ?? new Pooled(this.tally.moments, this.tally.replicates, first, size);
-    this.known.set(first, pooled);
-    return pooled;
-  }
-
-  /** The fewest replicates behind anything pooled so far. */
-  get fewest(): number {
-    return [...this.known.values()].reduce((fewest, { count }) => Math.min(fewest, count), this.tally.replicates);
-  }
-}
 
 interface Measured {
   readonly label: string;

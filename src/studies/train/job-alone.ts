@@ -5,6 +5,11 @@ import type { Estimator } from '../../estimators/estimator.ts';
 import type { Lineup } from '../../estimators/lineup.ts';
 import type { Model } from '../../model/model.ts';
 
+/** Sleep has no rule for θ. With wake's, it is the wake-sleep algorithm. */
+export function withThetaRule(estimator: Estimator): Estimator {
+  return estimator.record.sleeps ? { ...estimator, record: { ...estimator.record, theta: 'w' } } : estimator;
+}
+
 /** The job that makes one estimator's gradient at one K, and nothing else. */
 export function jobAlone(
   model: Model,
@@ -13,9 +18,7 @@ export function jobAlone(
   K: number,
   settings: Pick<JobSettings, 'batch' | 'replicates' | 'seed'> & { lanes?: Lanes },
 ): Job {
-  const { record } = estimator;
-  // Sleep has no rule for θ. With wake's, it is the wake-sleep algorithm.
-  const whole = record.sleeps ? { ...estimator, record: { ...record, theta: 'w' } } : estimator;
+  const whole = withThetaRule(estimator);
   const layout = new Layout(model, [K]);
   layout.add(whole, 'theta');
   layout.add(whole, 'phi');

@@ -1,0 +1,9 @@
+// The gradient in a matrix: a weighted sum over rows of the derivative in its product, times what it multiplied.
+
+@group(0) @binding(5) var<storage, read_write> sums: array<f32>;
+
+fn left_at(at: u32) -> f32 { return activations[at]; }
+fn right_stride() -> u32 { return dispatch.inner_size; }
+fn right_term(term: u32) -> u32 { return term; }
+fn weight_of_term(term: u32) -> f32 { return weight_of(term); }
+fn put(at: u32, value: f32) { sums[at] += value; }
