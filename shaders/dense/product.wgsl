@@ -2,6 +2,9 @@
 // used along a whole side of the tile. A tile that overhangs the edge reads the last row or column again.
 // Generated: multiply, TILE_ROWS, TILE_COLUMNS. The operands come from layer.wgsl or outer.wgsl.
 
+const QUADS = TILE_COLUMNS / 4u;
+alias Tile = array<vec4f, TILE_ROWS * QUADS>;
+
 fn left_start(i: u32) -> u32 {
   return dispatch.left + min(i, dispatch.left_size - 1u) * dispatch.left_stride;
 }
@@ -28,5 +31,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   if (id.x >= dispatch.threads) { return; }
   let thread = dispatch.first_thread + id.x;
   let across = (dispatch.right_size + TILE_COLUMNS - 1u) / TILE_COLUMNS;
-  multiply(thread / across * TILE_ROWS, thread % across * TILE_COLUMNS);
+  let i = thread / across * TILE_ROWS;
+  let j = thread % across * TILE_COLUMNS;
+  var tile = multiply(i, j);
+  for (var cell = 0u; cell < TILE_ROWS * QUADS; cell++) { store(i + cell / QUADS, j + cell % QUADS * 4u, tile[cell]); }
 }

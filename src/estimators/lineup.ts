@@ -66,20 +66,14 @@ function attempt(compile: () => Draw): Attempt {
 
 /** Works out which estimators a model allows. */
 export class Lineup {
-  private sleepAttempt?: Attempt;
-  private sequenceAttempt?: Attempt;
-
   constructor(private readonly model: Model) {}
 
-  /** Samples from the model. They are compiled only when first asked for. */
   get sleep(): Attempt {
-    this.sleepAttempt ??= attempt(() => this.model.sleep());
-    return this.sleepAttempt;
+    return attempt(this.model.sleep);
   }
 
   get sequence(): Attempt {
-    this.sequenceAttempt ??= attempt(() => this.model.sequence());
-    return this.sequenceAttempt;
+    return attempt(this.model.sequence);
   }
 
   reasonAgainst({ path, sleeps, sleepShare, filters }: EstimatorRecord): string | undefined {

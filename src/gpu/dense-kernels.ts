@@ -28,23 +28,44 @@ import { adamKernel } from './training-kernels.ts';
 import type { Access } from './wgsl.ts';
 import { constants, define, printWgsl } from './wgsl.ts';
 
-/** Written out, because a software adapter keeps an array that is indexed in a loop in memory. */
-function generateProduct([height, width]: Profile['tile']): string {
-  const [rows, quads] = [range(height), range(width / 4)];
+/**
+ * Written out, because a software adapter keeps an array that is indexed in a loop in memory. Each update of a sum is
+ * slow there too, so several terms go into one. A term past the end is the last one again, with no weight.
+ */
+function generateProduct([height, width, depth]: Profile['tile']): string {
+  const [rows, quads, terms, fours] = [height, width / 4, depth, depth / 4].map(range);
   const eachCell = (line: (i: number, j: number) => string): string[] =>
     rows.flatMap((i) => quads.map((j) => line(i, j)));
   const term = [
-    'let weight = weight_of_term(term);',
-    ...quads.map((j) => `let right${j} = weight * right_at(column${j} + right_term(term));`),
-    ...rows.flatMap((i) => [
-      `let left${i} = left_at(row${i} + term * dispatch.term_stride);`,
-      ...quads.map((j) => `sum${i}_${j} += left${i} * right${j};`),
+    ...terms.flatMap((t) => [
+      `let term${t} = min(term + ${t}u, dispatch.inner_size - 1u);`,
+      `let weight${t} = select(0.0, weight_of_term(term${t}), term${t} == term + ${t}u);`,
+      `let left_step${t} = term${t} * dispatch.term_stride;`,
+      `let right_step${t} = right_term(term${t});`,
+      ...quads.map((j) => `let right${t}_${j} = weight${t} * right_at(column${j} + right_step${t});`),
     ]),
-    'continuing { term++; break if term >= dispatch.inner_size; }',
+    ...fours.flatMap((f) =>
+      quads.map(
+        (j) =>
+          `let block${f}_${j} = mat4x4f(${range(4)
+            .map((t) => `right${4 * f + t}_${j}`)
+            .join(', ')});`,
+      ),
+    ),
+    ...rows.flatMap((i) => [
+      ...fours.map(
+        (f) =>
+          `let left${i}_${f} = vec4f(${range(4)
+            .map((t) => `left_at(row${i} + left_step${4 * f + t})`)
+            .join(', ')});`,
+      ),
+      ...quads.map((j) => `sum${i}_${j} += ${fours.map((f) => `block${f}_${j} * left${i}_${f}`).join(' + ')};`),
+    ]),
+    `continuing { term += ${depth}u; break if term >= dispatch.inner_size; }`,
   ];
   return [
     constants({ TILE_ROWS: height, TILE_COLUMNS: width }),
-    define('multiply(i: u32, j: u32)', [
+    define('multiply(i: u32, j: u32) -> Tile', [
       ...rows.map((i) => `let row${i} = left_start(i + ${i}u);`),
       ...quads.map((j) => `let column${j} = right_starts(j + ${4 * j}u);`),
       ...eachCell((i, j) => `var sum${i}_${j} = vec4f(0.0);`),
@@ -52,7 +73,7 @@ function generateProduct([height, width]: Profile['tile']): string {
       'loop {',
       ...term.map((line) => `    ${line}`),
       '}',
-      ...eachCell((i, j) => `store(i + ${i}u, j + ${4 * j}u, sum${i}_${j});`),
+      `return Tile(${eachCell((i, j) => `sum${i}_${j}`).join(', ')});`,
     ]),
   ].join('\n');
 }

@@ -9,8 +9,8 @@ export interface Profile {
   readonly threadsToFill: number;
   /** The fewest threads worth a submit of their own, however slow each one is. */
   readonly smallestSlice: number;
-  /** The rows and columns of a matrix product that one thread keeps. The columns are a multiple of 4. */
-  readonly tile: readonly [number, number];
+  /** The rows and columns of a matrix product that one thread keeps, and the terms that it adds at once. The last two come in fours. */
+  readonly tile: readonly [number, number, number];
   /** With this many particles, a whole workgroup runs each filter. */
   readonly teamsFromK: number;
   /** The size that each working buffer is kept to, unless a single replicate needs more. */
@@ -25,7 +25,7 @@ export const PROFILES = {
     threadsToFill: 256,
     smallestSlice: 32,
     teamsFromK: 1_024,
-    tile: [16, 16],
+    tile: [16, 16, 4],
     bufferBytes: 48 * 2 ** 20,
   },
   hardware: {
@@ -35,7 +35,7 @@ export const PROFILES = {
     threadsToFill: 65_536,
     smallestSlice: 4_096,
     teamsFromK: 32,
-    tile: [4, 4],
+    tile: [4, 4, 4],
     bufferBytes: 120 * 2 ** 20,
   },
 } as const satisfies Record<string, Profile>;

@@ -12,7 +12,6 @@ import { type Declared, Drawable } from './drawable.ts';
 import type { Model, ModelSource } from './model.ts';
 import { NoiseSource } from './noise.ts';
 import { Outline } from './outline.ts';
-import type { Sequence } from './sequence/sequence.ts';
 import { compileSequence } from './sequence/sequence.ts';
 import { drawSequence } from './sequence/whole.ts';
 import { compileSleep } from './sleep.ts';
@@ -46,6 +45,20 @@ export function compileModel(given: ModelSource): Model {
   return attempt(1, LIMITS.translationSteps);
 }
 
+/** Makes something when it is first asked for, and then gives the same, or throws the same. */
+function once<Made>(make: () => Made): () => Made {
+  let outcome: { made: Made } | { error: unknown } | undefined;
+  return () => {
+    try {
+      outcome ??= { made: make() };
+    } catch (error) {
+      outcome = { error };
+    }
+    if ('error' in outcome) throw outcome.error;
+    return outcome.made;
+  };
+}
+
 function translateProgram(program: Program, given: ModelSource, g: Graph): Model {
   const outline = new Outline(g, program, given);
   const { inputs, latents, dataScope } = outline;
@@ -64,7 +77,7 @@ function translateProgram(program: Program, given: ModelSource, g: Graph): Model
   const reported = [...(program.parameters?.body ?? []), ...(program['transformed parameters']?.body ?? [])].filter(
     (statement) => statement.kind === 'declaration',
   );
-  let sequence: Sequence | undefined;
+
   return {
     g,
     wake: {
@@ -74,11 +87,8 @@ function translateProgram(program: Program, given: ModelSource, g: Graph): Model
       outcomes: dataScope.translation.outcomes,
       layers,
     },
-    sleep: () => compileSleep(outline),
-    sequence: () => {
-      sequence ??= compileSequence(outline);
-      return sequence;
-    },
+    sleep: once(() => compileSleep(outline)),
+    sequence: once(() => compileSequence(outline)),
     resampling: { resampling: given.resampling, essThreshold: given.essThreshold },
     latents,
     latentCount: outline.latentCount,

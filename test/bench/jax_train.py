@@ -1,14 +1,11 @@
 """Lanes of Adam with DReG on the Gaussian problem, as an expert would write them in JAX, with derivatives by hand.
 
-It speaks the protocol of jax_snr.py. A lane's values are mu, b, logStd and A, in one vector.
+A lane's values are mu, b, logStd and A, in one vector.
 """
-
-import json
-import sys
-import time
 
 import jax
 import jax.numpy as jnp
+from serve import serve
 
 
 def build(job):
@@ -36,24 +33,9 @@ def build(job):
     def run(key):
         zeros = jnp.zeros((lanes, 3 * d + d * d))
         inputs = jax.random.split(key, job["steps"]), jnp.arange(1.0, job["steps"] + 1)
-        return jax.lax.scan(step, (zeros, zeros, zeros), inputs)[0][0]
+        return {"values": jax.lax.scan(step, (zeros, zeros, zeros), inputs)[0][0]}
 
     return jax.jit(run)
 
 
-def timed(run, key):
-    start = time.perf_counter()
-    values = jax.block_until_ready(run(key))
-    return {"seconds": time.perf_counter() - start, "values": values.tolist()}
-
-
-def main():
-    run = build(json.loads(sys.stdin.readline()))
-    keys = {generator: jax.random.key(1, impl=generator) for generator in ("threefry2x32", "rbg")}
-    best = min(keys, key=lambda generator: min(timed(run, keys[generator])["seconds"] for _ in range(2)))
-    print(json.dumps({"setting": f"{jax.__version__}, {jax.default_backend()}, {best}"}), flush=True)
-    for _ in sys.stdin:
-        print(json.dumps(timed(run, keys[best])), flush=True)
-
-
-main()
+serve(lambda job: {"by hand": build(job)})

@@ -1,6 +1,6 @@
 // What each benchmark asks of its contenders, and how their answers are compared.
 
-import { sum } from '../../src/math/arrays.ts';
+import { range, sum } from '../../src/math/arrays.ts';
 import { Random } from '../../src/math/random.ts';
 import { normals } from '../support/problems.ts';
 
@@ -37,11 +37,12 @@ function checkMoments(a, b) {
 
 /** Throws unless the lanes of two contenders end in the same place, within their own spread. */
 function checkLanes(a, b) {
-  const moments = ({ last: { values } }, n) => {
+  const moments = ({ last: { values, moments: known } }, n) => {
+    if (known) return known[n];
     const mean = sum(values.map((lane) => lane[n])) / values.length;
     return [mean, sum(values.map((lane) => (lane[n] - mean) ** 2)) / values.length ** 2];
   };
-  for (const n of a.last.values[0].keys()) {
+  for (const n of (a.last.moments ?? a.last.values[0]).keys()) {
     const [[meanA, errorA], [meanB, errorB]] = [moments(a, n), moments(b, n)];
     const zScore = (meanA - meanB) / Math.sqrt(errorA + errorB);
     if (!(Math.abs(zScore) < 5.5))
@@ -50,6 +51,26 @@ function checkLanes(a, b) {
 }
 
 const training = { x: normals(1)(Math.SQRT2, 1_024, D), K: 64, lanes: 64, rate: 0.01, steps: 1_000 };
+
+const filtering = (replicates) => ({
+  x: normals(2)(1.5, 100),
+  K: 128,
+  replicates,
+  values: { a: 0.9, c: 1, qA: 0.5, qC: 0.4, qB: 0.1, logStd: -0.2 },
+});
+
+/** Soft stripes, which a network starts to learn within a few steps. */
+const pixels = range(256).map((n) =>
+  range(784).map((at) => Math.round(255 * Math.max(0, Math.sin(at / 9 + (n % 4) / 4)) ** 2)),
+);
+const encoding = { pixels, batchSize: 32, K: 8, steps: 30, rate: 0.001 };
+/** Forward and both backward products, at two operations for each weight. The first layer has no input to pass back to. */
+const FLOP_PER_STEP = 6 * 32 * (8 * (50 * 200 + 200 * 200 + 200 * 784) + 200 * 200 + 200 * 100) + 4 * 32 * 784 * 200;
+
+function checkBounds(a, b) {
+  if (!(Math.abs(a.last.bound / b.last.bound - 1) < 0.1))
+    throw new Error(`${a.name} reached a bound of ${a.last.bound}, and ${b.name} ${b.last.bound}.`);
+}
 
 export const BENCHMARKS = {
   snr: {
@@ -75,5 +96,27 @@ export const BENCHMARKS = {
     ),
     amount: ({ lanes, steps }) => (lanes * steps) / 1e3,
     check: checkLanes,
+  },
+  filter: {
+    title: 'Particle filter with gradients: T = 100, K = 128, systematic resampling',
+    unit: 'million particle-steps/s',
+    jobs: {
+      'lab, WebGPU': filtering(2_048),
+      'lab, CPU': filtering(512),
+      'jax-js, WebGPU': filtering(256),
+      'jax-js, Wasm': filtering(256),
+      JAX: filtering(2_048),
+    },
+    amount: ({ x, K, replicates }) => (x.length * K * replicates) / 1e6,
+    check: checkLanes,
+  },
+  vae: {
+    title: `Auto-encoder: 784-200-200-50, batch 32, K = 8, IWAE, ${(FLOP_PER_STEP / 1e9).toFixed(3)} GFLOP a step`,
+    unit: 'GFLOP/s',
+    jobs: Object.fromEntries(
+      ['lab, WebGPU', 'lab, CPU', 'jax-js, WebGPU', 'jax-js, Wasm', 'JAX'].map((name) => [name, encoding]),
+    ),
+    amount: ({ steps }) => (steps * FLOP_PER_STEP) / 1e9,
+    check: checkBounds,
   },
 };

@@ -1,8 +1,10 @@
 // The contenders that run in the browser.
 
 import { presetExperiment, requestDevice, run } from '../../src/index.ts';
+import { tuneFilter } from './filter-jax-js.ts';
 import { tune } from './jax-js.ts';
 import { tuneTraining } from './train-jax-js.ts';
+import { prepareAutoEncoder } from './vae-jax-js.ts';
 
 const source = `
   data { int D; vector[D] mu; vector[D] x; }
@@ -53,7 +55,7 @@ async function prepareRace({ x, K, lanes, rate, steps }, device) {
     checkpoints: 1,
     yardstickK: 1,
   };
-  const { environment } = await run({ ...experiment, steps: 1 }, { device });
+  const setting = settingOf(await run({ ...experiment, steps: 1 }, { device }));
   const timed = async () => {
     const { runs, timing } = await run(experiment, { device });
     return {
@@ -61,7 +63,63 @@ async function prepareRace({ x, K, lanes, rate, steps }, device) {
       values: runs.map(({ values: { mu, b, logStd, A } }) => [mu, b, logStd, A].flat(2)),
     };
   };
-  return { setting: `${environment.adapter}${environment.software ? ' (software adapter)' : ''}`, run: timed };
+  return { setting, run: timed };
+}
+
+const settingOf = ({ environment: { adapter, software } }) => `${adapter}${software ? ' (software adapter)' : ''}`;
+
+async function prepareFilter({ x, K, replicates, values }, device) {
+  const parameters = ['qA', 'qC', 'qB', 'logStd'];
+  const experiment = {
+    model: presetExperiment('smc-le').model,
+    data: { T: x.length, x },
+    values,
+    parameters,
+    estimators: ['aesmc'],
+    resampling: 'systematic',
+    K: [K],
+    replicates,
+  };
+  const timed = async () => {
+    const { gradients, bounds, timing } = await run(experiment, { device });
+    const { mean, standardError } = bounds.find(({ objective }) => objective === 'smc');
+    return {
+      seconds: timing.seconds,
+      moments: [...gradients.map((row) => [row.mean[0], row.variance[0] / replicates]), [mean, standardError ** 2]],
+    };
+  };
+  return { setting: settingOf(await run({ ...experiment, replicates: 1 }, { device })), run: timed };
+}
+
+async function prepareNetwork({ pixels, batchSize, K, steps, rate }, device) {
+  const images = {
+    name: 'stripes',
+    bytes: Uint8Array.from([0, 0, 8, 3, 0, 0, 1, 0, 0, 0, 0, 28, 0, 0, 0, 28, ...pixels.flat()]),
+  };
+  const experiment = {
+    study: 'vae',
+    images: images.name,
+    heldOut: 4,
+    estimators: ['iwae'],
+    K: [K],
+    batchSize,
+    steps,
+    learningRate: rate,
+    checkpoints: 1,
+    evaluation: { samples: 1, images: 1 },
+    measure: { replicates: 0 },
+  };
+  // From the first checkpoint to the last, so that making the start is left out, as it is for the peers.
+  const timed = async () => {
+    const times = [];
+    const { readings } = await run(experiment, {
+      device,
+      images,
+      onCheckpoint: () => void times.push(performance.now()),
+    });
+    return { seconds: (times[1] - times[0]) / 1000, bound: readings[1].bound };
+  };
+  return { setting: settingOf(await run({ ...experiment, steps: 1 }, { device, images })), run: timed };
 }
 
 async function gpu() {
@@ -85,6 +143,18 @@ const PREPARE = {
     'lab, CPU': (job) => prepareRace(job),
     'jax-js, WebGPU': (job) => tuneTraining(job, 'webgpu'),
     'jax-js, Wasm': (job) => tuneTraining(job, 'wasm'),
+  },
+  filter: {
+    'lab, WebGPU': async (job) => prepareFilter(job, await gpu()),
+    'lab, CPU': (job) => prepareFilter(job),
+    'jax-js, WebGPU': (job) => tuneFilter(job, 'webgpu'),
+    'jax-js, Wasm': (job) => tuneFilter(job, 'wasm'),
+  },
+  vae: {
+    'lab, WebGPU': async (job) => prepareNetwork(job, await gpu()),
+    'lab, CPU': (job) => prepareNetwork(job),
+    'jax-js, WebGPU': (job) => prepareAutoEncoder(job, 'webgpu'),
+    'jax-js, Wasm': (job) => prepareAutoEncoder(job, 'wasm'),
   },
 };
 
