@@ -12,7 +12,7 @@ const contentSecurityPolicy: Plugin = {
   transformIndexHtml: (_, { path }) => {
     const scripts = path === '/headless.html' ? "; script-src 'self' 'unsafe-eval'" : '';
     // Chrome's own text editing sets style attributes.
-    const content = `default-src 'self'; style-src-attr 'unsafe-inline'; base-uri 'none'; form-action 'none'${scripts}`;
+    const content = `default-src 'self'; img-src 'self' blob:; style-src-attr 'unsafe-inline'; base-uri 'none'; form-action 'none'${scripts}`;
     return [{ tag: 'meta', attrs: { 'http-equiv': 'Content-Security-Policy', content }, injectTo: 'head-prepend' }];
   },
 };
@@ -25,6 +25,8 @@ const site: ViteUserConfig = {
   build: {
     outDir: fromRoot('dist/site'),
     emptyOutDir: true,
+    // The images are one large chunk, which only their study loads.
+    chunkSizeWarningLimit: 1_500,
     rolldownOptions: { input: [fromRoot('web/index.html'), fromRoot('web/headless.html')] },
   },
 };

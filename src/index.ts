@@ -22,10 +22,12 @@ export type {
   Experiment,
   ExperimentInput,
   FitExperiment,
+  MechanismExperiment,
   Study,
   TrainExperiment,
   VaeExperiment,
 } from './experiment/types.ts';
+export { plotOf, tableOf } from './figures/export.ts';
 export { PROFILES, type Profile, requestDevice } from './gpu/profile.ts';
 export { PRESETS, presetExperiment } from './presets/index.ts';
 export type { CandidateRow } from './studies/advise/tables.ts';

@@ -46,6 +46,8 @@ export const LIMITS = {
   heats: 128,
   /** Coordinates of θ and φ × runs. */
   trainedValues: 8_000_000,
+  /** That the mechanism study draws as arrows. */
+  drawnSamples: 256,
   sweeps: 1_000,
   /** Latents × sweeps. */
   updates: 200_000,

@@ -1,84 +1,159 @@
-import type { ViewState } from '../src/experiment/link.ts';
-import './views/cavi-view.ts';
-import { html, nothing, type TemplateResult } from 'lit';
-import { literal, html as staticHtml } from 'lit/static-html.js';
+import type { TemplateResult } from 'lit';
+import { html, nothing } from 'lit';
+import { live } from 'lit/directives/live.js';
+import { html as staticHtml } from 'lit/static-html.js';
 import { messageOf } from '../src/errors.ts';
-import { createLink } from '../src/experiment/link.ts';
+import type { ViewState } from '../src/experiment/link.ts';
+import { parseExperiment } from '../src/experiment/schema.ts';
 import type { AnyExperiment, Study } from '../src/experiment/types.ts';
-import { PRESETS, presetExperiment } from '../src/presets/index.ts';
-import { download } from './components/download.ts';
-import type { LabEditor } from './editor/lab-editor.ts';
-import './components/lab-controls.ts';
+import { PRESETS, presetById, presetExperiment, studyOf } from '../src/presets/index.ts';
+import { Address, DRAFT } from './address.ts';
 import type { Edit } from './components/fields.ts';
 import { LightElement } from './components/light-element.ts';
 import { progressOf } from './components/progress.ts';
+import { canBecome } from './conversion.ts';
 import { Session } from './session.ts';
-import { reasonAgainst, STUDY_NAMES } from './studies.ts';
-import './views/advise-view.ts';
-import './views/fit-view.ts';
-import './views/race-view.ts';
-import './views/snr-view.ts';
+import { STUDY_VIEWS } from './studies.ts';
+import './components/lab-controls.ts';
+import './components/lab-share.ts';
+import type { LabShare } from './components/lab-share.ts';
+import type { LabEditor } from './editor/lab-editor.ts';
 
-const COPIED_MILLISECONDS = 2_500;
-/** The address of the editor's stored draft. */
-const DRAFT = '#draft';
-
-const VIEWS = {
-  snr: literal`snr-view`,
-  train: literal`race-view`,
-  fit: literal`fit-view`,
-  advise: literal`advise-view`,
-  cavi: literal`cavi-view`,
-  vae: literal`vae-view`,
-};
+/** For slides and course pages: the view alone. */
+const IS_EMBEDDED = new URLSearchParams(location.search).has('embed');
 
 class LabApp extends LightElement {
-  static override properties = { copyLabel: { state: true }, isEditing: { state: true }, linkProblem: { state: true } };
-  declare copyLabel?: string;
+  static override properties = { isEditing: { state: true } };
+
   declare isEditing?: boolean;
-  declare linkProblem?: string;
-  private readonly session = new Session(this);
+
+  private readonly session = new Session(() => {
+    this.address.follow();
+    this.requestUpdate();
+  });
+  private readonly address: Address = new Address(this.session, () => this.requestUpdate());
 
   constructor() {
     super();
     addEventListener('hashchange', () => this.openAddress());
     addEventListener('dragover', (event) => event.preventDefault());
-    addEventListener('drop', (event) => this.drop(event));
+    addEventListener('drop', (event) => {
+      if (!event.dataTransfer?.files.length) return;
+      event.preventDefault();
+      this.openFiles([...event.dataTransfer.files]);
+    });
     this.openAddress();
   }
 
   protected override render(): TemplateResult {
-    const { experiment, preset, status } = this.session;
-    const isPresetStudy = preset && presetExperiment(preset.id).study === experiment.study;
+    const { experiment, status, unavailable } = this.session;
     return html`
-      <header>
-        <h1>Estimator Lab</h1>
-        <select name="preset" aria-label="Problem" @change=${this.choosePreset}>
-          ${preset ? nothing : html`<option selected disabled>Your own model</option>`}
-          ${PRESETS.map(({ id, title }) => html`<option value=${id} .selected=${id === preset?.id}>${title}</option>`)}
-        </select>
-        <nav aria-label="Study">${this.studyButtons()}</nav>
-        <button class="edit" aria-pressed=${Boolean(this.isEditing)} @click=${() => this.setEditing(!this.isEditing)}>Model and data</button>
-        <button class="copy" @click=${this.copyLink}>${this.copyLabel ?? 'Copy link'}</button>
-      </header>
-      <main data-status=${status}>
-        <section class="intro">
-          ${this.isEditing ? html`<lab-editor .experiment=${experiment} .resumes=${location.hash === DRAFT} @draft=${() => history.replaceState(null, '', DRAFT)} @start=${this.startDraft}></lab-editor>` : nothing}
-          ${isPresetStudy ? html`<p>${preset.description}</p>` : nothing} ${progressOf(this.session)}
-          ${this.linkProblem ? html`<p class="notice warning">${this.linkProblem} <button class="save" ?disabled=${!this.session.result} @click=${this.saveResult}>Save the result</button></p>` : nothing}
-        </section>
+      ${IS_EMBEDDED ? nothing : this.header()}
+      <main data-status=${status} class=${IS_EMBEDDED ? 'embedded' : nothing}>
+        <section class="intro">${this.editor()} ${this.introduction()} ${progressOf(this.session)} ${this.notices()}</section>
         ${this.view()}
-        <aside aria-label="Experiment">
-          <lab-controls .experiment=${experiment} .unavailable=${this.session.unavailable} @edit=${this.edit}></lab-controls>
-          <details><summary>The program</summary><pre tabindex="0">${experiment.model.source}</pre></details>
-        </aside>
-      </main>
-    `;
+        ${
+          IS_EMBEDDED
+            ? html`<a class="note" href=${location.pathname + location.hash} target="_blank">Open this in Estimator Lab</a>`
+            : html`<aside aria-label="Experiment">
+          <lab-controls .experiment=${experiment} .unavailable=${unavailable} @edit=${this.edit}></lab-controls>
+          <label class="drop">Drop a result, a model or data, or <u>choose a file</u><input type="file" multiple @change=${({ target }: Event) => this.openFiles([...((target as HTMLInputElement).files ?? [])])} /></label>
+        </aside>`
+        }
+      </main>`;
+  }
+
+  private header(): TemplateResult {
+    const { experiment, preset, view } = this.session;
+    const choosePreset = ({ target }: Event): void =>
+      this.change(() => this.session.choosePreset((target as HTMLSelectElement).value));
+    const tabs = (Object.keys(STUDY_VIEWS) as Study[])
+      .filter((study) => canBecome(study, experiment))
+      .map(
+        (study) =>
+          html`<button name=${study} aria-pressed=${study === experiment.study} @click=${() => this.change(() => this.session.chooseStudy(study))}>${STUDY_VIEWS[study].name}</button>`,
+      );
+    return html`<header>
+      <h1>Estimator Lab</h1>
+      <select name="preset" aria-label="Problem" @change=${choosePreset}>
+        ${preset ? nothing : html`<option .selected=${live(true)} disabled>Your own problem</option>`}
+        ${PRESETS.map(({ id, title }) => html`<option value=${id} .selected=${live(id === preset?.id)}>${title}</option>`)}
+      </select>
+      <button class="edit" aria-pressed=${Boolean(this.isEditing)} @click=${() => this.setEditing(!this.isEditing)}>Model and data</button>
+      <button class="tour" aria-pressed=${view.tour !== undefined} @click=${() => this.visit(view.tour === undefined ? 0 : undefined)}>Take the tour</button>
+      <lab-share .session=${this.session} .address=${this.address}></lab-share>
+      <nav aria-label="Study">${tabs}</nav>
+    </header>`;
+  }
+
+  private editor(): TemplateResult | typeof nothing {
+    if (!this.isEditing) return nothing;
+    const noteDraft = (): void => {
+      this.address.forget();
+      history.replaceState(null, '', DRAFT);
+    };
+    const start = ({ detail }: CustomEvent<AnyExperiment>): void => {
+      this.address.noteChange();
+      this.session.start(detail);
+    };
+    return html`<lab-editor .experiment=${this.session.experiment} .resumes=${location.hash === DRAFT} @draft=${noteDraft} @start=${start}></lab-editor>`;
+  }
+
+  private introduction(): TemplateResult | typeof nothing {
+    const { experiment, preset, view } = this.session;
+    if (view.tour === undefined)
+      return preset && studyOf(preset) === experiment.study && !IS_EMBEDDED
+        ? html`<p class="description">${preset.description}</p>`
+        : nothing;
+    import('./tour/lab-tour.ts');
+    return html`<lab-tour .stop=${view.tour} @visit=${({ detail }: CustomEvent<number | null>) => this.visit(detail ?? undefined)}></lab-tour>`;
+  }
+
+  private notices(): TemplateResult {
+    const {
+      session,
+      address: { problem },
+    } = this;
+    const { resume } = session.files;
+    return html`${problem ? html`<p class="notice warning">${problem} <button class="save" ?disabled=${!session.result} @click=${() => this.querySelector<LabShare>('lab-share')?.save('json')}>Save the result</button></p>` : nothing}
+      ${resume ? html`<p class="notice">This goes on from ${resume.name}. <button @click=${() => session.attach({ resume: undefined })}>Start afresh</button></p>` : nothing}`;
+  }
+
+  private view(): TemplateResult {
+    const { experiment, summary, view, pinned } = this.session;
+    const { tag, load } = STUDY_VIEWS[experiment.study];
+    const pick = ({ detail }: CustomEvent<ViewState>): void => this.session.pick(detail);
+    load();
+    return staticHtml`<${tag} class="view" .experiment=${experiment} .summary=${summary} .picks=${view} .pinned=${pinned} @pick=${pick} @edit=${this.edit}></${tag}>`;
   }
 
   private openAddress(): void {
+    this.address.forget();
     this.setEditing(location.hash === DRAFT);
     if (location.hash !== DRAFT) this.session.open(location.hash);
+  }
+
+  /** Moves to another problem or study, which the Back button can undo. */
+  private change(move: () => void): void {
+    this.isEditing = false;
+    this.address.noteChange(true);
+    move();
+  }
+
+  private edit({ detail }: CustomEvent<Edit>): void {
+    this.address.noteChange();
+    this.session.change(detail);
+  }
+
+  private async visit(stop?: number): Promise<void> {
+    if (stop === undefined) return this.session.pick({ tour: undefined });
+    const { preset, changes, view } = (await import('./tour/stops.ts')).STOPS[stop];
+    this.change(() =>
+      this.session.start(parseExperiment({ ...presetExperiment(preset), ...changes } as unknown), presetById(preset), {
+        ...view,
+        tour: stop,
+      }),
+    );
   }
 
   private async setEditing(isEditing: boolean): Promise<void> {
@@ -87,89 +162,19 @@ class LabApp extends LightElement {
     await this.updateComplete;
   }
 
-  private async drop(event: DragEvent): Promise<void> {
-    const files = [...(event.dataTransfer?.files ?? [])];
-    if (files.length === 0) return;
-    event.preventDefault();
-    await this.setEditing(true);
-    const editor = this.querySelector('lab-editor') as LabEditor;
-    await editor.open();
-    await editor.addFiles(files);
-  }
-
-  private startDraft({ detail }: CustomEvent<AnyExperiment>): void {
-    this.session.start(detail);
-    this.writeLink();
-  }
-
-  private saveResult(): void {
-    download('result.json', 'application/json', JSON.stringify(this.session.result));
-  }
-
-  private view(): TemplateResult {
-    const { experiment, summary, view } = this.session;
-    const tag = VIEWS[experiment.study];
-    return staticHtml`<${tag} class="view" .experiment=${experiment} .summary=${summary} .picks=${view} @pick=${this.pick} @edit=${this.edit}></${tag}>`;
-  }
-
-  private studyButtons(): TemplateResult[] {
-    const { experiment } = this.session;
-    return (Object.keys(STUDY_NAMES) as Study[]).map((study) => {
-      const reason = reasonAgainst(study, experiment);
-      const choose = (): void => {
-        this.session.chooseStudy(study);
-        this.writeLink();
-      };
-      return html`<button name=${study} aria-pressed=${study === experiment.study} title=${reason ?? nothing} ?disabled=${reason !== undefined} @click=${choose}>${STUDY_NAMES[study]}</button>`;
-    });
-  }
-
-  private choosePreset(event: Event): void {
-    this.isEditing = false;
-    this.session.choosePreset((event.target as HTMLSelectElement).value);
-    this.writeLink();
-  }
-
-  private pick({ detail }: CustomEvent<ViewState>): void {
-    this.session.pick(detail);
-    this.writeLink();
-  }
-
-  private edit({ detail }: CustomEvent<Edit>): void {
-    const before = this.session.experiment;
-    this.session.change(detail);
-
-    if (this.session.experiment !== before) this.writeLink();
-  }
-
-  /** Keeps the address bar a link to what the page shows, so that a reload loses nothing. */
-  private async writeLink(): Promise<string | undefined> {
-    const { experiment, summary, preset, view } = this.session;
+  private async openFiles(files: readonly File[]): Promise<void> {
+    const { openFile } = await import('./files.ts');
     try {
-      const link = await createLink({ experiment, summary, preset: preset?.id, view }, location.href);
-      if (experiment === this.session.experiment && view === this.session.view) history.replaceState(null, '', link);
-      this.linkProblem = undefined;
-      return link;
+      for (const file of files) {
+        if (await openFile(file, this.session, Boolean(this.isEditing))) continue;
+        await this.setEditing(true);
+        const editor = this.querySelector('lab-editor') as LabEditor;
+        await editor.open();
+        await editor.addFiles([file]);
+      }
     } catch (error) {
-      this.linkProblem = messageOf(error);
-      // An older link must not stay in the address bar as if it were this experiment's.
-      if (location.hash !== DRAFT) history.replaceState(null, '', DRAFT);
-      return undefined;
+      this.session.set({ problem: messageOf(error) });
     }
-  }
-
-  private async copyLink(): Promise<void> {
-    const link = await this.writeLink();
-    if (!link) return;
-    try {
-      await navigator.clipboard.writeText(link);
-      this.copyLabel = 'Copied';
-    } catch {
-      this.copyLabel = 'Copy it from the address bar';
-    }
-    setTimeout(() => {
-      this.copyLabel = undefined;
-    }, COPIED_MILLISECONDS);
   }
 }
 

@@ -1,7 +1,6 @@
-import type { ReactiveControllerHost } from 'lit';
 import { messageOf } from '../src/errors.ts';
 import type { Unavailable } from '../src/estimators/lineup.ts';
-import type { ViewState } from '../src/experiment/link.ts';
+import type { Shared, ViewState } from '../src/experiment/link.ts';
 import { openLink } from '../src/experiment/link.ts';
 import { withExperiment } from '../src/experiment/remote.ts';
 import type { Findings, Result } from '../src/experiment/result.ts';
@@ -12,7 +11,7 @@ import { sum } from '../src/math/arrays.ts';
 import { changedFields, hasProblemOf, PRESETS, presetById, presetExperiment } from '../src/presets/index.ts';
 import type { Preset } from '../src/presets/preset.ts';
 import type { Changes } from './components/fields.ts';
-import { asStudy } from './studies.ts';
+import { asStudy } from './conversion.ts';
 import type { Reply, Request } from './worker/protocol.ts';
 
 export type Status = 'ready' | 'running' | 'finished' | 'stopped' | 'failed' | 'reported';
@@ -21,12 +20,13 @@ export type Status = 'ready' | 'running' | 'finished' | 'stopped' | 'failed' | '
  * What a link may change in a preset and still start by itself, as long as it asks for no more samples than the
  * preset.
  */
-const HARMLESS_CHANGES: readonly string[] = ['seed', 'estimators', 'K', 'replicates'];
+const HARMLESS_CHANGES: readonly string[] = ['seed', 'estimators', 'K', 'replicates', 'samples'];
 
 function isQuick(experiment: AnyExperiment, preset: Preset): boolean {
   const samples = (of: AnyExperiment): number =>
     'K' in of ? sum(of.K) * (of.study === 'snr' ? of.replicates : of.estimators.length) : 0;
   return (
+    experiment.study !== 'vae' &&
     changedFields(preset, experiment).every((name) => HARMLESS_CHANGES.includes(name)) &&
     samples(experiment) <= samples(presetExperiment(preset.id))
   );
@@ -42,6 +42,10 @@ export class Session {
   preset?: Preset = PRESETS[0];
   summary?: AnySummary;
   view: ViewState = {};
+  pinned?: Shared;
+  /** For an auto-encoder: the user's own, and the latest checkpoint. */
+  files: NonNullable<Request['files']> = {};
+  checkpoint?: Uint8Array<ArrayBuffer>;
   status: Status = 'ready';
   /** The share of the work that is done. */
   progress = 0;
@@ -62,7 +66,7 @@ export class Session {
   private requestId = 0;
   private readonly worker = new Worker(new URL('./worker/worker.ts', import.meta.url), { type: 'module' });
 
-  constructor(private readonly host: ReactiveControllerHost) {
+  constructor(private readonly onChange: () => void) {
     this.worker.addEventListener('message', ({ data }: MessageEvent<Reply>) => this.receive(data));
     this.worker.addEventListener('error', () =>
       this.set({ status: 'failed', problem: 'The worker could not start. Reload the page.' }),
@@ -81,18 +85,40 @@ export class Session {
     this.stop();
     const id = this.requestId;
     try {
-      const { experiment, summary, preset: presetId, view = {} } = await openLink(fragment);
-      if (id !== this.requestId) return;
-      const preset = presetId === undefined ? undefined : presetById(presetId);
-      // A preset's name and description are shown only over its own program and data.
-      this.show(experiment, preset && hasProblemOf(preset, experiment) ? preset : undefined, summary);
-      this.setAside.clear();
-      this.view = view;
-      this.unavailable = unavailableIn(summary) ?? [];
-      if (!summary && preset && isQuick(experiment, preset)) this.run();
+      const shared = await openLink(fragment);
+      if (id === this.requestId) this.load(shared);
     } catch (error) {
       if (id === this.requestId) this.set({ status: 'failed', summary: undefined, problem: messageOf(error) });
     }
+  }
+
+  /** Shows a link or a file. It starts by itself only if it is a preset with no more work than the preset's own. */
+  load({ experiment, summary, preset: id, view = {}, pinned }: Shared): void {
+    const preset = id === undefined ? undefined : presetById(id);
+    this.stop();
+    // A preset's name and description are shown only over its own program and data.
+    this.show(experiment, preset && hasProblemOf(preset, experiment) ? preset : undefined, summary);
+    this.setAside.clear();
+    this.set({ view, pinned, unavailable: unavailableIn(summary) ?? [], files: { images: this.files.images } });
+    if (!summary && preset && isQuick(experiment, preset)) this.run();
+  }
+
+  /** What a link to the page as it stands would hold. */
+  get shared(): Shared {
+    const { experiment, summary, preset, view, pinned } = this;
+    return { experiment, summary, preset: preset?.id, view, pinned };
+  }
+
+  togglePin(): void {
+    this.set({ pinned: this.pinned ? undefined : { ...this.shared, view: undefined } });
+  }
+
+  /** Trains the auto-encoder with these files in place of any before. */
+  attach(files: Session['files']): void {
+    if (this.experiment.study !== 'vae') this.show(presetExperiment('vae'), presetById('vae'));
+    this.files = { ...this.files, ...files };
+    if (files.images) this.preset = undefined;
+    this.change(() => (files.images ? { images: files.images.name } : {}));
   }
 
   choosePreset(id: string): void {
@@ -100,8 +126,9 @@ export class Session {
   }
 
   /** Runs an experiment on a new problem. */
-  start(experiment: AnyExperiment, preset?: Preset): void {
-    this.view = {};
+  start(experiment: AnyExperiment, preset?: Preset, view: ViewState = {}): void {
+    this.view = view;
+    this.files = { images: this.files.images };
     this.unavailable = [];
     this.setAside.clear();
     this.show(experiment, preset);
@@ -165,6 +192,7 @@ export class Session {
       experiment,
       preset,
       summary,
+      checkpoint: undefined,
       status: summary ? 'reported' : 'ready',
       progress: summary ? 1 : 0,
       problem: undefined,
@@ -173,11 +201,19 @@ export class Session {
   }
 
   private send(experiment?: AnyExperiment): void {
-    this.worker.postMessage({ id: ++this.requestId, experiment } satisfies Request);
+    this.worker.postMessage({
+      id: ++this.requestId,
+      experiment,
+      files: experiment?.study === 'vae' ? this.files : undefined,
+    } satisfies Request);
   }
 
   private receive(reply: Reply): void {
     if (reply.id !== this.requestId) return;
+    if ('checkpoint' in reply) {
+      this.set({ checkpoint: reply.checkpoint });
+      return;
+    }
     if ('failure' in reply) {
       this.set({ status: 'failed', problem: reply.failure.message });
       return;
@@ -200,8 +236,8 @@ export class Session {
     });
   }
 
-  private set(changes: Partial<Session>): void {
+  set(changes: Partial<Session>): void {
     Object.assign(this, changes);
-    this.host.requestUpdate();
+    this.onChange();
   }
 }

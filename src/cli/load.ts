@@ -6,9 +6,9 @@ import { InputError, isRecord, located, suggest } from '../errors.ts';
 import { checkpointsSchema } from '../experiment/checkpoint.ts';
 import { openLink, type Shared } from '../experiment/link.ts';
 import { parseEvaluationCase, parseExperiment } from '../experiment/schema.ts';
-import { formatOf } from '../experiment/summaries/index.ts';
+import { readResult } from '../experiment/stored.ts';
 import type { EvaluationCase } from '../experiment/types.ts';
-import { refuseNewerVersion, validate } from '../experiment/validate.ts';
+import { validate } from '../experiment/validate.ts';
 import { PRESETS, presetExperiment } from '../presets/index.ts';
 import type { CheckpointRow } from '../studies/train/tables.ts';
 import { readJson, readText } from './files.ts';
@@ -65,15 +65,11 @@ export async function loadExperiment(
         imagesPath: resolve(dirname(name), experiment.images),
       };
     }
-    // A result is self-contained, so one from someone else cannot make the lab read a local file.
-    refuseNewerVersion(json, 'result');
-    const experiment = parseExperiment(json.experiment);
-    const summary = validate(formatOf(experiment).schema, json, 'result');
+    const stored = readResult(json);
     return {
       file: name,
-      experiment,
-      summary,
-      ...(experiment.study === 'train' && validate(checkpointsSchema, json, 'result')),
+      ...stored,
+      ...(stored.experiment.study === 'train' && validate(checkpointsSchema, json, 'result')),
     };
   });
 }

@@ -70,6 +70,8 @@ function studyCommand(name: string, description: string): Command {
     .addOption(backendOption())
     .option('--json', 'print the result as JSON, in place of the tables')
     .option('--out <file>', 'save the result as JSON')
+    .option('--csv <file>', 'save its main table')
+    .option('--plot <file>', 'save its main charts, as .svg or .png')
     .option('--seed <number>', 'the seed', wholeNumber);
 }
 

@@ -2,13 +2,15 @@
 
 import { SingleBar } from 'cli-progress';
 import { InputError } from '../errors.ts';
-import { drawsAsCsv } from '../experiment/draws.ts';
+import type { Shared } from '../experiment/link.ts';
 import type { MeasureId } from '../experiment/measures.ts';
 import { isResultOf, type Result } from '../experiment/result.ts';
 import type { AnyExperiment, Study } from '../experiment/types.ts';
+import { drawsAsCsv, tableOf } from '../figures/export.ts';
 import type { Attachments } from '../studies/vae/study.ts';
 import { readBinary, requireWritable, writeAtomically } from './files.ts';
 import { within } from './load.ts';
+import { savePlot } from './plot.ts';
 import { formatReport } from './reports/index.ts';
 import { type BackendChoice, withRunner } from './runner.ts';
 import { printable } from './terminal.ts';
@@ -20,6 +22,8 @@ export interface OutputFlags {
   readonly json?: boolean;
   readonly out?: string;
   readonly draws?: string;
+  readonly csv?: string;
+  readonly plot?: string;
   readonly images?: string;
   readonly resume?: string;
   readonly save?: string;
@@ -77,10 +81,13 @@ export async function perform(
   flags: OutputFlags,
   file?: string,
   measures: readonly MeasureId[] = [],
+  shown: Pick<Shared, 'view' | 'pinned'> = {},
 ): Promise<Result<Study>> {
-  const { out, draws } = flags;
+  const { out, draws, csv, plot } = flags;
+  if (plot !== undefined && !/\.(svg|png)$/i.test(plot))
+    throw new InputError('--plot: the name must end in .svg or .png.');
   if (draws !== undefined && experiment.study !== 'fit') throw new InputError('--draws: only a fit has draws.');
-  for (const path of [out, draws]) if (path !== undefined) await requireWritable(path);
+  for (const path of [out, draws, csv, plot]) if (path !== undefined) await requireWritable(path);
   const wanted =
     experiment.study === 'fit' && draws !== undefined
       ? { ...experiment, draws: experiment.draws || EXPORTED_DRAWS }
@@ -93,6 +100,8 @@ export async function perform(
     flags.json ? JSON.stringify(result) : printable(formatReport(result, measures, process.stdout.columns || 120)),
   );
   if (out !== undefined) await writeAtomically(out, `${JSON.stringify(result)}\n`);
+  if (csv !== undefined) await writeAtomically(csv, tableOf({ experiment, summary: result }));
+  if (plot !== undefined) await savePlot(plot, { ...shown, experiment, summary: result });
   for (const warning of result.warnings) console.error(`Warning: ${printable(warning)}`);
   if (result.progress < 1)
     throw new Error(`Stopped at ${Math.floor(100 * result.progress)}%. The result covers what was done.`);

@@ -20,7 +20,7 @@ function measuresIn(list: string): MeasureId[] {
   return wordsIn(list) as MeasureId[];
 }
 
-function fieldsIn({ backend, json, out, draws, resume, save, ...fields }: Flags): Record<string, unknown> {
+function fieldsIn({ backend, json, out, csv, plot, draws, resume, save, ...fields }: Flags): Record<string, unknown> {
   return fields;
 }
 
@@ -44,7 +44,15 @@ export async function runCommand(
   name: string,
   { show, checkpoint, ...flags }: Flags & { show: string; checkpoint?: string },
 ): Promise<void> {
-  const { experiment: loaded, summary: reported, file, checkpoints, imagesPath } = await loadExperiment(name);
+  const {
+    experiment: loaded,
+    summary: reported,
+    file,
+    checkpoints,
+    imagesPath,
+    view,
+    pinned,
+  } = await loadExperiment(name);
   const overrides = { ...fieldsIn(flags), ...(flags.images && { images: basename(flags.images) }) };
   const measures = measuresIn(show);
   const base = checkpoint === undefined ? loaded : atCheckpoint(loaded, checkpoints, checkpoint);
@@ -53,6 +61,7 @@ export async function runCommand(
     { images: imagesPath, ...flags },
     file,
     measures,
+    { view, pinned },
   );
   if (!reported || base !== loaded || Object.keys(overrides).length > 0) return;
   const reproduces = formatOf(loaded).reproduces(result, reported);

@@ -21,6 +21,8 @@ export interface Shared {
   readonly preset?: string;
   /** What the sender had picked in the page. A view ignores whatever it does not know. */
   readonly view?: ViewState;
+  /** A result that is drawn behind this one. */
+  readonly pinned?: Shared;
 }
 
 /** Where `estimator-lab serve` puts the page unless told otherwise. */
@@ -31,6 +33,7 @@ const FRAGMENT = /^v(\d+)\.(.*)$/s;
 type Fields = Record<string, unknown>;
 
 const payloadSchema = z.object({
+  pinned: z.optional(z.unknown()),
   preset: z.optional(z.string()),
   experiment: z.custom<Fields>(isRecord),
   summary: z.optional(z.custom<Fields>(isRecord)),
@@ -42,22 +45,35 @@ function changesFrom(preset: Preset, experiment: AnyExperiment): Fields {
   return Object.fromEntries(changedFields(preset, experiment).map((name) => [name, fieldOf(experiment, name) ?? null]));
 }
 
-/** A link that opens an experiment, and a result of it if one is given, on the page at `page`. */
-export async function createLink(
-  { experiment, summary, preset: id, view = {} }: Shared,
-  page: string = DEFAULT_PAGE,
-): Promise<string> {
+function toPayload({ experiment, summary, preset: id, view = {}, pinned }: Shared): Fields {
   const preset = id === undefined ? nearestPreset(experiment) : presetById(id);
-
   const format = formatOf(experiment);
-  const json = new Blob([
-    JSON.stringify({
-      preset: preset?.id,
-      experiment: preset ? changesFrom(preset, experiment) : experiment,
-      summary: summary && format.pack(validate(format.schema, summary, 'result')),
-      view: Object.keys(view).length > 0 ? view : undefined,
-    }),
-  ]);
+  return {
+    preset: preset?.id,
+    experiment: preset ? changesFrom(preset, experiment) : experiment,
+    summary: summary && format.pack(validate(format.schema, summary, 'result')),
+    view: Object.keys(view).length > 0 ? view : undefined,
+    pinned: pinned && toPayload({ ...pinned, pinned: undefined }),
+  };
+}
+
+function fromPayload(payload: unknown, mayPin = true): Shared {
+  const { preset, experiment: changes, summary, view, pinned } = validate(payloadSchema, payload, 'its contents');
+  const fields = Object.entries({ ...(preset !== undefined && presetExperiment(preset)), ...changes });
+  const experiment = parseExperiment(Object.fromEntries(fields.filter(([, value]) => value !== null)));
+  const { schema, unpack: toRows } = formatOf(experiment);
+  return {
+    experiment,
+    ...(summary && { summary: validate(schema, toRows(summary), 'summary') }),
+    ...(preset !== undefined && { preset }),
+    ...(view && { view }),
+    ...(mayPin && pinned !== undefined && { pinned: fromPayload(pinned, false) }),
+  };
+}
+
+/** A link that opens an experiment, and a result of it if one is given, on the page at `page`. */
+export async function createLink(shared: Shared, page: string = DEFAULT_PAGE): Promise<string> {
+  const json = new Blob([JSON.stringify(toPayload(shared))]);
   const requireAtMost = (count: number, limit: number, unit: string): void => {
     if (count > limit)
       throw new InputError(
@@ -91,16 +107,7 @@ export async function openLink(link: string): Promise<Shared> {
       : new InputError('The link is damaged or cut short. Ask for it again, and copy all of it.');
   });
   try {
-    const { preset, experiment: changes, summary, view } = validate(payloadSchema, unpacked, 'its contents');
-    const fields = Object.entries({ ...(preset !== undefined && presetExperiment(preset)), ...changes });
-    const experiment = parseExperiment(Object.fromEntries(fields.filter(([, value]) => value !== null)));
-    const { schema, unpack: toRows } = formatOf(experiment);
-    return {
-      experiment,
-      ...(summary && { summary: validate(schema, toRows(summary), 'summary') }),
-      ...(preset !== undefined && { preset }),
-      ...(view && { view }),
-    };
+    return fromPayload(unpacked);
   } catch (error) {
     throw new InputError(`The link cannot be opened. ${messageOf(error)}`);
   }

@@ -1,6 +1,7 @@
 import type { AdviseTables } from '../studies/advise/tables.ts';
 import type { CaviTables } from '../studies/cavi/tables.ts';
 import type { FitTables } from '../studies/fit/tables.ts';
+import type { MechanismTables } from '../studies/mechanism/tables.ts';
 import type { SnrTables } from '../studies/snr/tables.ts';
 import type { TrainTables } from '../studies/train/tables.ts';
 import type { VaeTables } from '../studies/vae/tables.ts';
@@ -29,6 +30,7 @@ export interface TablesOf {
   readonly advise: AdviseTables;
   readonly cavi: CaviTables;
   readonly vae: VaeTables;
+  readonly mechanism: MechanismTables;
 }
 
 /** A result without its experiment, which can be far larger than the rest. */

@@ -4,16 +4,10 @@ import type { Backend } from '../engine/backend.ts';
 import { DeviceLimitError } from '../errors.ts';
 import { WebGpuBackend, type WebGpuOptions } from '../gpu/backend.ts';
 import type { ModelSource } from '../model/model.ts';
-import { runAdvise } from '../studies/advise/study.ts';
-import { CaviStudy } from '../studies/cavi/study.ts';
-import { type Evaluation, evaluateNoise } from '../studies/evaluate.ts';
-import { runFit } from '../studies/fit/study.ts';
-import { runAtFitted } from '../studies/snr/at-fitted.ts';
+import type { Evaluation } from '../studies/evaluate.ts';
 import { SnrStudy } from '../studies/snr/study.ts';
 import type { Report, Work } from '../studies/study.ts';
-import { TrainStudy } from '../studies/train/study.ts';
 import type { Attachments } from '../studies/vae/study.ts';
-import { runVae } from '../studies/vae/study.ts';
 import { withExperiment } from './remote.ts';
 import type { Result, TablesOf } from './result.ts';
 import { modelSourceOf, parseEvaluationCase, parseExperiment } from './schema.ts';
@@ -60,14 +54,23 @@ type Runner<Name extends Study> = (
   attachments: Attachments,
 ) => Promise<TablesOf[Name]>;
 
+/** Each study's code is loaded when it is first run, so that the page's first chart waits for less. */
 const RUNNERS: { readonly [Name in Study]: Runner<Name> } = {
-  snr: (source, settings, work, report) =>
-    settings.at ? runAtFitted(source, settings, work, report) : new SnrStudy(source, settings).run(work, report),
-  train: (source, settings, work, report) => new TrainStudy(source, settings).run(work, report),
-  fit: runFit,
-  advise: runAdvise,
-  vae: runVae,
-  cavi: (source, settings, work, report) => new CaviStudy(source, settings).run(work, report),
+  snr: async (source, settings, work, report) =>
+    settings.at
+      ? (await import('../studies/snr/at-fitted.ts')).runAtFitted(source, settings, work, report)
+      : new SnrStudy(source, settings).run(work, report),
+  train: async (source, settings, work, report) =>
+    new (await import('../studies/train/study.ts')).TrainStudy(source, settings).run(work, report),
+  fit: async (source, settings, work, report) =>
+    (await import('../studies/fit/study.ts')).runFit(source, settings, work, report),
+  advise: async (source, settings, work, report) =>
+    (await import('../studies/advise/study.ts')).runAdvise(source, settings, work, report),
+  cavi: async (source, settings, work, report) =>
+    new (await import('../studies/cavi/study.ts')).CaviStudy(source, settings).run(work, report),
+  vae: async (...all) => (await import('../studies/vae/study.ts')).runVae(...all),
+  mechanism: async (source, settings, work) =>
+    (await import('../studies/mechanism/study.ts')).runMechanism(source, settings, work),
 };
 
 /** Runs an experiment. The page, the command and the library all come through here. */
@@ -110,7 +113,9 @@ export function evaluate(input: EvaluationInput, options?: BackendOptions): Prom
 export async function evaluate(input: EvaluationInput, options: BackendOptions = {}): Promise<Evaluation<boolean>> {
   const evaluationCase = parseEvaluationCase(input);
   return onBackend(options, async (backend, warnings) => ({
-    ...(await evaluateNoise(modelSourceOf(evaluationCase), evaluationCase, backend)),
+    ...(await (
+      await import('../studies/evaluate.ts')
+    ).evaluateNoise(modelSourceOf(evaluationCase), evaluationCase, backend)),
     ...(warnings.length > 0 && { warnings }),
   }));
 }

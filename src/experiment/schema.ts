@@ -167,6 +167,15 @@ const SCHEMAS: { readonly [Name in Study]: z.ZodMiniType<ExperimentOf<Name>> } =
       ),
     }),
   ),
+  mechanism: fields({
+    ...problem,
+    study: z.literal('mechanism'),
+    guide: z._default(z.literal('mean-field'), 'mean-field'),
+    estimators: z._default(estimators, ['reinforce', 'reparam', 'iwae', 'stl', 'dreg', 'rws', 'dreg-alpha']),
+    samples: z._default(wholeNumber(1, LIMITS.drawnSamples), 8),
+    latents: z._default(z.array(wholeNumber(1, LIMITS.latents)).check(z.minLength(2), z.maxLength(2)), [1, 2]),
+    seed: z._default(seed, 1),
+  }),
   cavi: fields({
     ...problem,
     study: z.literal('cavi'),

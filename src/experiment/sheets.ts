@@ -1,10 +1,12 @@
 // The tables of the train, fit and advise studies as text, so that the page and the command show the same.
 
+import { TARGETS } from '../estimators/targets.ts';
 import { formatCount } from '../limits.ts';
 import { type CandidateRow, type Choice, STAGES } from '../studies/advise/tables.ts';
 import type { CaviTables, MethodRow, Moments } from '../studies/cavi/tables.ts';
 import type { Interval } from '../studies/estimate.ts';
 import { type FitFigures, QUANTILES } from '../studies/fit/tables.ts';
+import type { MechanismTables } from '../studies/mechanism/tables.ts';
 import type { Band, StandingRow, TrainTables, YardstickName } from '../studies/train/tables.ts';
 import type { LayerRow, VaeTables } from '../studies/vae/tables.ts';
 import { formatFigure, formatInterval, formatMeasured, formatParetoK, UNDEFINED } from './format.ts';
@@ -198,4 +200,18 @@ export function layersSheet(layers: readonly LayerRow[]): Sheet {
 
 export function likelihoodNote({ evaluation }: VaeExperiment, { images, steps }: VaeTables): string {
   return `After ${formatCount(steps)} steps on ${formatCount(images.training)} images. The log likelihood is in nats, from ${formatCount(evaluation.samples)} samples on each of ${formatCount(Math.min(evaluation.images, images.heldOut))} held-out images. ± is a 95% interval over those images, for this one seed.`;
+}
+
+export function estimatesSheet({ estimates }: MechanismTables): Sheet {
+  const pair = (values: readonly number[]): string => values.map(formatFigure).join(', ');
+  return {
+    headings: ['Estimator', 'Target', 'Its gradient', 'Mean estimate', 'sd'],
+    rows: estimates.map(({ estimator, target, truth, mean, sd }) => [
+      estimator,
+      TARGETS[target].name,
+      pair(truth),
+      pair(mean),
+      pair(sd),
+    ]),
+  };
 }

@@ -7,6 +7,7 @@ import type { AdviseSettings } from '../studies/advise/study.ts';
 import type { CaviSettings } from '../studies/cavi/study.ts';
 import type { Claim } from '../studies/comparison.ts';
 import type { FitSettings } from '../studies/fit/study.ts';
+import type { MechanismSettings } from '../studies/mechanism/study.ts';
 import type { SnrSettings } from '../studies/snr/study.ts';
 import type { TrainSettings } from '../studies/train/study.ts';
 import type { VaeSettings } from '../studies/vae/study.ts';
@@ -51,8 +52,18 @@ export interface VaeExperiment extends Problem, VaeSettings {
   readonly study: 'vae';
 }
 
+export interface MechanismExperiment extends Problem, MechanismSettings {
+  readonly study: 'mechanism';
+}
+
 export type AnyExperiment =
-  Experiment | TrainExperiment | FitExperiment | AdviseExperiment | CaviExperiment | VaeExperiment;
+  | Experiment
+  | TrainExperiment
+  | FitExperiment
+  | AdviseExperiment
+  | CaviExperiment
+  | VaeExperiment
+  | MechanismExperiment;
 export type Study = AnyExperiment['study'];
 export type ExperimentOf<Name extends Study> = Extract<AnyExperiment, { readonly study: Name }>;
 

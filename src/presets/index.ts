@@ -1,12 +1,21 @@
 import { InputError, suggest } from '../errors.ts';
 import { parseExperiment } from '../experiment/schema.ts';
-import type { AnyExperiment, CaviExperiment, Experiment, TrainExperiment, VaeExperiment } from '../experiment/types.ts';
+import type {
+  AnyExperiment,
+  CaviExperiment,
+  Experiment,
+  MechanismExperiment,
+  Study,
+  TrainExperiment,
+  VaeExperiment,
+} from '../experiment/types.ts';
 import { ASCENT_PRESETS } from './ascents.ts';
 import { AUTO_ENCODER_PRESETS } from './auto-encoders.ts';
 import { daudel } from './daudel.ts';
 import { eightSchools } from './eight-schools.ts';
 import { GAUSSIAN_PRESETS } from './gaussian.ts';
 import { le } from './le.ts';
+import { mechanism } from './mechanism.ts';
 import { PENGUIN_PRESETS } from './penguins.ts';
 import type { Preset } from './preset.ts';
 import { RACE_PRESETS } from './races.ts';
@@ -22,6 +31,7 @@ export const PRESETS: readonly Preset[] = [
   ...ASCENT_PRESETS,
   ...SEQUENCE_PRESETS,
   ...AUTO_ENCODER_PRESETS,
+  mechanism,
 ];
 
 const built = new Map<Preset, AnyExperiment>();
@@ -53,11 +63,17 @@ type ExperimentFor<Id extends string> = string extends Id
       ? CaviExperiment
       : Id extends `vae${string}`
         ? VaeExperiment
-        : Experiment;
+        : Id extends 'mechanism'
+          ? MechanismExperiment
+          : Experiment;
 
 /** A fresh copy of a preset's experiment. */
 export function presetExperiment<Id extends string>(id: Id): ExperimentFor<Id> {
   return structuredClone(experimentOf(presetById(id))) as ExperimentFor<Id>;
+}
+
+export function studyOf(preset: Preset): Study {
+  return experimentOf(preset).study;
 }
 
 export function fieldOf(experiment: AnyExperiment, name: string): unknown {
@@ -65,7 +81,7 @@ export function fieldOf(experiment: AnyExperiment, name: string): unknown {
 }
 
 function isSame(a: unknown, b: unknown): boolean {
-  return JSON.stringify(a) === JSON.stringify(b);
+  return a === b || JSON.stringify(a) === JSON.stringify(b);
 }
 
 /** The fields in which an experiment differs from a preset's. */

@@ -145,5 +145,5 @@ test('eight schools climbs past the Gaussian mean-field guide', async () => {
 test.each([
   ['parameters { real z; }', 'The posterior is improper'],
   ['parameters { real z; } model { target += tanh(z); }', 'The factor of z is improper'],
-  ['parameters { int<lower=0, upper=1> z; }', 'coordinate ascent needs continuous latents'],
+  ['parameters { int<lower=0, upper=1> z; }', 'this study needs continuous latents'],
 ])('%s is refused', (source, message) => expect(ascend(cpu, source)).rejects.toThrow(message));

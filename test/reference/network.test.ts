@@ -139,7 +139,7 @@ test('a program of your own learns the bars, up to their entropy', async () => {
     network: undefined,
     model: program('vae'),
     data: { H: 16, D: 2 },
-    estimators: ['dreg'],
+    estimators: ['iwae'],
     K: [5],
     steps: 800,
     evaluation: { samples: 2_000, images: 20 },

@@ -1,7 +1,8 @@
 // What uPlot does not draw itself: bands, upper bounds and labels at the ends of lines.
 
 import type uPlot from 'uplot';
-import type { Curve, Point } from './chart-spec.ts';
+import { bandedRuns, placeLabels } from '../../src/figures/axes.ts';
+import type { Curve } from '../../src/figures/chart.ts';
 
 export const LABEL_FONT_SIZE = 12;
 
@@ -13,16 +14,6 @@ function place(plot: uPlot, x: number, y: number): [number, number] {
   return [plot.valToPos(x, 'x', true), plot.valToPos(visible, 'y', true)];
 }
 
-/** Runs of neighbouring points that have both a value and an interval. */
-function bandedRuns(points: readonly Point[]): Point[][] {
-  const runs: Point[][] = [[]];
-  for (const point of points) {
-    if (point.y !== null && point.interval) runs[runs.length - 1].push(point);
-    else runs.push([]);
-  }
-  return runs.filter((run) => run.length > 0);
-}
-
 export function drawBands(plot: uPlot, curves: readonly Curve[], palette: Palette): void {
   const { ctx, bbox } = plot;
   ctx.save();
@@ -31,7 +22,7 @@ export function drawBands(plot: uPlot, curves: readonly Curve[], palette: Palett
   ctx.clip();
   ctx.globalAlpha = 0.18;
   ctx.lineWidth = 6 * devicePixelRatio;
-  for (const { pen, points } of curves) {
+  for (const { pen, points } of curves.filter((curve) => !curve.pen.isFaint)) {
     ctx.fillStyle = ctx.strokeStyle = palette(pen.colour);
     for (const run of bandedRuns(points)) {
       const edge = (end: number): [number, number][] =>
@@ -71,23 +62,15 @@ export function drawUpperBounds(plot: uPlot, curves: readonly Curve[], palette: 
 export function drawLabels(plot: uPlot, curves: readonly Curve[], palette: Palette, font: string): void {
   const { ctx, bbox } = plot;
   const gap = 1.2 * LABEL_FONT_SIZE * devicePixelRatio;
-  const labels = curves
-    .flatMap((curve) => {
-      const last = curve.points.findLast(({ y, interval }) => y !== null || interval);
-      return last ? [{ curve, top: place(plot, last.x, last.y ?? last.interval?.[1] ?? 0)[1] }] : [];
-    })
-    .sort((a, b) => a.top - b.top);
-  // Pushed apart downward, then back up from the bottom edge.
-  for (let n = 1; n < labels.length; n++) labels[n].top = Math.max(labels[n].top, labels[n - 1].top + gap);
-  for (let n = labels.length - 1; n >= 0; n--)
-    labels[n].top = Math.min(labels[n].top, (labels[n + 1]?.top ?? bbox.top + bbox.height + gap) - gap);
+  const labels = placeLabels(curves, (y) => place(plot, 1, y)[1], gap, bbox.top + bbox.height);
+
   ctx.save();
   ctx.font = `600 ${LABEL_FONT_SIZE * devicePixelRatio}px ${font}`;
   ctx.textAlign = 'left';
   ctx.textBaseline = 'middle';
   const left = bbox.left + bbox.width + 6 * devicePixelRatio;
   for (const { curve, top } of labels) {
-    ctx.fillStyle = palette(curve.pen.colour);
+    ctx.fillStyle = palette(curve.pen.isFaint ? '--muted' : curve.pen.colour);
     ctx.fillText(curve.label, left, top, ctx.canvas.width - left);
   }
   ctx.restore();

@@ -11,11 +11,14 @@ import {
 import type { Unavailable } from '../../src/estimators/lineup.ts';
 import { ROLES, TARGET_IDS, type Target } from '../../src/estimators/record.ts';
 import { TARGETS } from '../../src/estimators/targets.ts';
+import { nameOf, penOf } from '../../src/figures/pens.ts';
 import { type Changes, emitEdit, numberIn, selectField, textField } from './fields.ts';
-import { nameOf, penOf, swatch } from './pens.ts';
+import { swatch } from './swatch.ts';
 
 /** Targets that have several estimators get a heading each, and the rest share one. */
 const MAIN_TARGETS: readonly Target[] = ['elbo', 'iwae', 'inclusive-kl', 'smc'];
+
+const BEST_KNOWN = ['reinforce', 'reparam', 'iwae', 'stl', 'dreg', 'vimco', 'rws', 'dreg-alpha'];
 
 /** The controls that choose an experiment's estimators, set their options and define new ones. */
 export class EstimatorFields {
@@ -30,13 +33,22 @@ export class EstimatorFields {
     this.chosen = resolveEstimators(choices);
   }
 
-  catalogue(): TemplateResult[] {
+  /** Those that are always on show, or the rest. An estimator that is chosen is among the first. */
+  catalogue(isOnShow: boolean): (TemplateResult | typeof nothing)[] {
     const all = Object.keys(CATALOGUE).flatMap((id) => {
       const uses = this.chosen.filter((estimator) => estimator.id === id);
-      return uses.length > 0 ? uses : [resolveEstimator(id)];
+      return (uses.length > 0 || BEST_KNOWN.includes(id)) === isOnShow
+        ? uses.length > 0
+          ? uses
+          : [resolveEstimator(id)]
+        : [];
     });
-    const group = (name: string, has: (target: Target) => boolean): TemplateResult =>
-      html`<fieldset><legend>${name}</legend>${all.filter(({ record }) => has(record.target.phi)).map((estimator) => this.checkbox(estimator))}</fieldset>`;
+    const group = (name: string, has: (target: Target) => boolean): TemplateResult | typeof nothing => {
+      const own = all.filter(({ record }) => has(record.target.phi));
+      return own.length > 0
+        ? html`<fieldset><legend>${name}</legend>${own.map((estimator) => this.checkbox(estimator))}</fieldset>`
+        : nothing;
+    };
     return [
       ...MAIN_TARGETS.map((main) => group(TARGETS[main].name, (target) => target === main)),
       group('Other targets', (target) => !MAIN_TARGETS.includes(target)),

@@ -1,8 +1,8 @@
 import { html, nothing, svg, type TemplateResult } from 'lit';
 import { formatFigure } from '../../src/experiment/format.ts';
+import type { Pen } from '../../src/figures/pens.ts';
 import { sum } from '../../src/math/arrays.ts';
 import type { Histogram } from '../../src/studies/snr/histogram.ts';
-import type { Pen } from './pens.ts';
 
 export interface Strip {
   readonly label: string;

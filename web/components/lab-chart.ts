@@ -1,22 +1,27 @@
 import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import uPlot from 'uplot';
+import { labelRoom } from '../../src/figures/axes.ts';
 import { formatCount } from '../../src/limits.ts';
+import { clamp } from '../../src/math/arrays.ts';
+import { swatch } from './swatch.ts';
+import { table } from './table.ts';
 import 'uplot/dist/uPlot.min.css';
-import { formatTick, logTicks, paddedRange, thinned, valuesOf } from './chart-axes.ts';
+import { formatTick, logTicks, paddedRange, thinned, valuesOf } from '../../src/figures/axes.ts';
+import type { ChartSpec } from '../../src/figures/chart.ts';
 import { drawBands, drawLabels, drawUpperBounds, LABEL_FONT_SIZE, type Palette } from './chart-marks.ts';
-import type { ChartSpec } from './chart-spec.ts';
 import { LightElement } from './light-element.ts';
-import { swatch } from './pens.ts';
 
 const LOGARITHMIC = 3;
 const LINEAR = 1;
+const MOST_ROWS = 400;
 const darkTheme = matchMedia('(prefers-color-scheme: dark)');
 
 /** The one place that knows uPlot. */
 class LabChart extends LightElement {
-  static override properties = { spec: { attribute: false }, hovered: { state: true } };
+  static override properties = { spec: { attribute: false }, hovered: { state: true }, isTable: { state: true } };
   declare spec: ChartSpec;
   declare hovered?: number;
+  declare isTable?: boolean;
   private plot?: uPlot;
   /** What the plot was built for. Anything else can change without building it again. */
   private structure = '';
@@ -40,13 +45,20 @@ class LabChart extends LightElement {
   protected override render(): TemplateResult {
     const { description, whenEmpty } = this.spec;
     const message = whenEmpty && valuesOf(this.spec).length === 0 ? html`<p class="empty">${whenEmpty}</p>` : nothing;
-    return html`<div class="canvas" role="img" aria-label=${description}></div>${message}${this.readout()}`;
+    const flip = (): void => {
+      this.isTable = !this.isTable;
+    };
+    return html`<div class="canvas" role="img" tabindex=${this.isTable ? -1 : 0} aria-label="${description} The arrow keys read its values." @keydown=${this.move} @blur=${() => this.plot?.setCursor({ left: -10, top: -10 })}></div>
+      ${message}${this.isTable ? this.table() : this.readout()}
+      <button class="flip" aria-pressed=${Boolean(this.isTable)} @click=${flip}>Table</button>`;
   }
 
   protected override updated(changed: PropertyValues<this>): void {
     if (!changed.has('spec')) return;
     const { xs, curves, logX, logY, xLabel } = this.spec;
-    const columns = curves.map(({ points }) => xs.map((x) => points.find((point) => point.x === x)?.y ?? null));
+    const columns = curves
+      .map(({ points }) => new Map(points.map(({ x, y }) => [x, y])))
+      .map((ys) => xs.map((x) => ys.get(x) ?? null));
     const data: uPlot.AlignedData = [[...xs], ...columns.map((ys) => ys.map((y) => (logY && y === 0 ? null : y)))];
     const structure = JSON.stringify([xLabel, logX, logY, curves.map(({ label, pen }) => [label, pen])]);
     if (structure === this.structure) {
@@ -58,6 +70,26 @@ class LabChart extends LightElement {
     this.structure = structure;
   }
 
+  private table(): TemplateResult {
+    const { xs, xLabel, curves } = this.spec;
+    const rows = thinned(xs, MOST_ROWS).map((x) => [
+      x,
+      ...curves.map(({ points }) => points.find((point) => point.x === x)?.text ?? ''),
+    ]);
+    return table('values', [xLabel, ...curves.map(({ label }) => label)], rows);
+  }
+
+  private move(event: KeyboardEvent): void {
+    const { xs } = this.spec;
+    const step = ['ArrowLeft', '', 'ArrowRight'].indexOf(event.key) - 1;
+    if (Math.abs(step) !== 1 || !this.plot) return;
+    event.preventDefault();
+    this.plot.setCursor({
+      left: this.plot.valToPos(xs[clamp((this.hovered ?? -1) + step, 0, xs.length - 1)], 'x'),
+      top: 1,
+    });
+  }
+
   private readout(): TemplateResult | typeof nothing {
     const { xs, xLabel, curves } = this.spec;
     const x = xs[this.hovered ?? -1];
@@ -66,7 +98,7 @@ class LabChart extends LightElement {
       ({ label, pen, points }) =>
         html`<tr><td>${swatch(pen)} ${label}</td><td>${points.find((point) => point.x === x)?.text}</td></tr>`,
     );
-    return html`<table class="readout">
+    return html`<table class="readout" aria-live="polite">
       <caption>${xLabel} = ${x}</caption><tbody>${rows}</tbody>
     </table>`;
   }
@@ -104,10 +136,10 @@ class LabChart extends LightElement {
       ticks: { show: false },
       filter: (_, splits) => splits,
     };
-    const labelRoom = 14 + 7 * Math.min(16, Math.max(4, ...curves.map(({ label }) => label.length)));
+
     return {
       ...this.size(),
-      padding: [10, labelRoom, 0, 0],
+      padding: [10, Math.min(labelRoom(curves), this.clientWidth / 3), 0, 0],
       legend: { show: false },
       cursor: { y: false, drag: { x: false, y: false }, points: { size: 7 } },
       scales: {
@@ -139,7 +171,8 @@ class LabChart extends LightElement {
             label,
             stroke,
             width: 2,
-            spanGaps: isContinuous,
+            alpha: pen.isFaint ? 0.4 : 1,
+            spanGaps: isContinuous || curves.some((curve) => curve.pen.isFaint),
             dash: pen.dash.map((length) => length * devicePixelRatio),
             points: { show: !isContinuous, size: 4, fill: stroke },
           };

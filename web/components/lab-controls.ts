@@ -15,15 +15,15 @@ class LabControls extends LightElement {
   protected override render(): TemplateResult {
     const { experiment } = this;
     const settings = html`<div class="fields">${studyFields(experiment)}</div>`;
-    if (!('K' in experiment)) return settings;
+    if (!('K' in experiment || experiment.study === 'mechanism')) return settings;
     const axis = experiment.study === 'snr' ? experiment.axis : undefined;
     const fields = new EstimatorFields(experiment.estimators, this.unavailable, axis && axisName(axis));
     return html`
       ${settings}
       <h2>Estimators, by target</h2>
-      <div class="estimators">${fields.catalogue()}</div>
-      ${fields.reasons()} ${fields.custom()}
-    `;
+      <div class="estimators">${fields.catalogue(true)}</div>
+      <details class="more"><summary>More estimators</summary><div class="estimators">${fields.catalogue(false)}</div>${fields.reasons()}</details>
+      ${fields.custom()}`;
   }
 }
 

@@ -11,8 +11,12 @@ function amountOf({ experiment, summary, progress }: Session): { done: string; s
   });
   if (experiment.study === 'snr' && !(experiment.at && progress < 1))
     return counted(summary && 'replicates' in summary ? summary.replicates : 0, experiment.replicates, 'replicates');
-  if (experiment.study === 'train')
-    return counted(summary && 'examplesRead' in summary ? summary.steps : 0, experiment.steps, 'steps');
+  if (experiment.study === 'train' || experiment.study === 'vae')
+    return counted(
+      summary && ('examplesRead' in summary || 'images' in summary) ? summary.steps : 0,
+      experiment.steps,
+      'steps',
+    );
   return { done: '', share: `${Math.floor(100 * progress)}%` };
 }
 
@@ -25,7 +29,7 @@ function statusText(session: Session): string {
     running: summary ? `${'axis' in experiment && experiment.axis ? 'At least ' : ''}${share}` : 'Compiling…',
     finished: `${done || 'Done'} in ${seconds?.toFixed(1)} s.${reproduced === undefined ? '' : verdict}`,
     stopped: `Stopped at ${share}.`,
-    failed: 'Nothing is running.',
+    failed: 'Mend the fault below, or choose another problem.',
     reported: `As reported in the link${done && `, from ${done}`}. Rerun to check it.`,
   }[status];
 }
@@ -44,6 +48,7 @@ export function progressOf(session: Session): TemplateResult {
       <span class="status" role=${status === 'running' ? nothing : 'status'}>${statusText(session)}</span>
       <span class="adapter">${summary ? formatEnvironment(summary.environment) : nothing}${isFallback ? ', as this browser has no WebGPU' : nothing}</span>
     </div>
+    ${isFallback ? html`<p class="note">Everything works without WebGPU, only more slowly. A current Chrome or Edge has it, over HTTPS.</p>` : nothing}
     ${problem ? html`<p class="notice problem" role="alert">${problem}</p>` : nothing}
     ${summary?.warnings.map((warning) => html`<p class="notice warning">${warning}</p>`)}`;
 }

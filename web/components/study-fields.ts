@@ -163,6 +163,8 @@ export function studyFields(experiment: AnyExperiment): TemplateResult {
       return pair(numberField('sweeps', 'Sweeps', experiment.sweeps), numberField('seed', 'Seed', experiment.seed));
     case 'vae':
       return vaeFields(experiment);
+    case 'mechanism':
+      return numberField('seed', 'Seed', experiment.seed);
     case 'advise':
       return adviseFields(experiment);
   }

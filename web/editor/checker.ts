@@ -12,7 +12,7 @@ import { ProgramError } from '../../src/lang/syntax.ts';
 import { declarationsIn } from '../../src/lang/walk.ts';
 import { groupBy } from '../../src/math/arrays.ts';
 import type { Variables } from '../../src/model/model.ts';
-import { asStudy, reasonAgainst } from '../studies.ts';
+import { asStudy, canBecome } from '../conversion.ts';
 import type { Draft } from './draft.ts';
 
 export type Verdict =
@@ -28,6 +28,8 @@ function experimentOf({ base, source, files }: Draft): AnyExperiment {
   );
   if (source === base.model.source && !given.data && !given.examples)
     return parseExperiment({ ...base, ...given } as unknown);
+  if (base.study === 'vae')
+    return parseExperiment({ ...base, ...given, network: undefined, model: { source } } as unknown);
   // Another program or other data is another problem. Only the data that it still declares carries over.
   const program = parseProgram(source);
   const kept = (variables: Variables = {}): Variables =>
@@ -41,7 +43,7 @@ function experimentOf({ base, source, files }: Draft): AnyExperiment {
     freeze: undefined,
     guide: undefined,
   };
-  const experiment = asStudy(reasonAgainst(base.study, problem) ? 'snr' : base.study, problem);
+  const experiment = asStudy(canBecome(base.study, problem) ? base.study : 'snr', problem);
   return given.values
     ? parseExperiment({
         ...experiment,
@@ -54,7 +56,12 @@ function experimentOf({ base, source, files }: Draft): AnyExperiment {
 function verdictOn(draft: Draft): Verdict {
   try {
     const experiment = experimentOf(draft);
-    return { experiment, checked: check(experiment) };
+    if (experiment.study !== 'vae') return { experiment, checked: check(experiment) };
+    // An auto-encoder gets its pixels from the images, so it is checked on a blank one.
+    return {
+      experiment,
+      checked: check({ ...experiment, data: { P: 1, ...experiment.data }, examples: { x: [[0]] } }),
+    };
   } catch (error) {
     return { problem: messageOf(error), place: error instanceof ProgramError ? error.place : undefined };
   }

@@ -1,7 +1,7 @@
 // Densities over two latents, as functions that a plane can draw.
 
 import { sum } from '../../src/math/arrays.ts';
-import type { PosteriorShape, StepRow } from '../../src/studies/cavi/tables.ts';
+import type { Moments, PosteriorShape, StepRow } from '../../src/studies/cavi/tables.ts';
 
 export type Field = (x: number, y: number) => number;
 export type Span = readonly [low: number, high: number];
@@ -91,4 +91,10 @@ export function surfaceOf(shape: PosteriorShape, pair: readonly number[]): Surfa
   };
   const spanOf = (n: number): Span => [axes[n][0], axes[n][axes[n].length - 1]];
   return { field, spans: [spanOf(pair[0]), spanOf(pair[1])] };
+}
+
+export function productOf([a, b]: readonly Omit<StepRow, 'latent'>[], sds = 5): Surface {
+  const [alongX, alongY] = [densityOf(a), densityOf(b)];
+  const spanOf = ({ mean, sd }: Moments): Span => [mean - sds * sd, mean + sds * sd];
+  return { field: (x, y) => alongX(x) * alongY(y), spans: [spanOf(a), spanOf(b)] };
 }

@@ -1,8 +1,8 @@
 import { contours } from 'd3-contour';
 import type { SVGTemplateResult } from 'lit';
 import { svg } from 'lit';
+import { linearTicks } from '../../src/figures/axes.ts';
 import { clamp, range, sum } from '../../src/math/arrays.ts';
-import { linearTicks } from '../components/chart-axes.ts';
 import type { Span, Surface } from './field.ts';
 
 /** The side of the plotted square, in the units of its SVG. */

@@ -8,11 +8,7 @@ import type { CaviSummary } from '../../src/experiment/summaries/cavi.ts';
 import { fixed } from '../../src/experiment/summaries/format.ts';
 import { NAT_DECIMALS } from '../../src/experiment/summaries/train.ts';
 import { clamp, largest } from '../../src/math/arrays.ts';
-import type { Moments, StepRow } from '../../src/studies/cavi/tables.ts';
-import type { ChartSpec, Point } from '../components/chart-spec.ts';
-import { pen } from '../components/pens.ts';
-import type { Span, Surface } from '../plane/field.ts';
-import { densityOf } from '../plane/field.ts';
+import type { StepRow } from '../../src/studies/cavi/tables.ts';
 import type { Picture, Plane } from '../plane/plane.ts';
 import { outlines, SIDE } from '../plane/plane.ts';
 
@@ -30,12 +26,6 @@ export function historyOf(
       history.push(history[history.length - 1].with(pair.indexOf(row.latent - 1), row));
   }
   return history;
-}
-
-export function productOf([a, b]: readonly Omit<StepRow, 'latent'>[], sds = 5): Surface {
-  const [alongX, alongY] = [densityOf(a), densityOf(b)];
-  const spanOf = ({ mean, sd }: Moments): Span => [mean - sds * sd, mean + sds * sd];
-  return { field: (x, y) => alongX(x) * alongY(y), spans: [spanOf(a), spanOf(b)] };
 }
 
 /** Above and beside the plane, all to one scale. */
@@ -68,30 +58,6 @@ export function evidenceBar(
   return html`<p class="split"><span>ELBO <b class="elbo">${now.toFixed(NAT_DECIMALS)}</b></span> <span>+ KL <b>${(logEvidence - now).toFixed(NAT_DECIMALS)}</b></span>
       <span>= log p(x) <b>${fixed(logEvidence, NAT_DECIMALS).toFixed(NAT_DECIMALS)}</b>${logEvidenceError && logEvidenceError > 1e-4 ? ` ± ${logEvidenceError.toFixed(NAT_DECIMALS)}` : nothing}</span></p>
     <svg class="bar" viewBox="0 0 100 1" preserveAspectRatio="none" aria-hidden="true"><rect class="gap" width="100" height="1" /><rect width=${edge} height="1" /></svg>`;
-}
-
-export function gapChart({ elbo, logEvidence, quadratureErrors: errors }: CaviSummary, step: number): ChartSpec {
-  const name = logEvidence === null ? 'ELBO' : 'KL';
-  const points = elbo.map((value, n): Point => {
-    const y = logEvidence === null ? value : logEvidence - value;
-    return { x: n + 1, y, interval: [y - errors[n], y + errors[n]], text: y.toFixed(NAT_DECIMALS) };
-  });
-  return {
-    description: `${name} after each update. The table of updates has the values.`,
-    xLabel: 'Update',
-    xs: points.map(({ x }) => x),
-    logX: false,
-    logY: logEvidence !== null && points.every(({ y }) => (y ?? 0) > 1e-4),
-    isContinuous: true,
-    curves: [
-      {
-        label: '',
-        pen: { colour: '--muted', dash: [2, 3] },
-        points: points.map((point) => ({ ...point, interval: null })),
-      },
-      { label: name, pen: pen(3), points: points.slice(0, step) },
-    ],
-  };
 }
 
 export function sideBySide(

@@ -1,19 +1,21 @@
 import type { TemplateResult } from 'lit';
 import { html, nothing } from 'lit';
-import type { Sheet } from '../../src/experiment/sheets.ts';
 import { ascentSheet, comparisonSheet, factorsSheet, UPDATE_NAMES } from '../../src/experiment/sheets.ts';
 import type { CaviSummary } from '../../src/experiment/summaries/cavi.ts';
+import { thinned } from '../../src/figures/axes.ts';
+import { among, upTo } from '../../src/figures/picks.ts';
 import { LIMITS } from '../../src/limits.ts';
 import { range } from '../../src/math/arrays.ts';
-import { thinned } from '../components/chart-axes.ts';
-import { emitEdit, select, slider } from '../components/fields.ts';
-import { chart, figure, table } from '../components/figure.ts';
-import { surfaceOf } from '../plane/field.ts';
+import { emitEdit, slider } from '../components/fields.ts';
+import { figure, panelFigure } from '../components/figure.ts';
+import { sheetTable } from '../components/table.ts';
+import { productOf, surfaceOf } from '../plane/field.ts';
 import { handle } from '../plane/handle.ts';
+import { pairPicker } from '../plane/pair-picker.ts';
 import type { Picture } from '../plane/plane.ts';
 import { outlines, Plane, SIDE } from '../plane/plane.ts';
-import { evidenceBar, gapChart, historyOf, marginals, productOf, sideBySide } from './ascent.ts';
-import { among, upTo, View } from './view.ts';
+import { evidenceBar, historyOf, marginals, sideBySide } from './ascent.ts';
+import { View } from './view.ts';
 
 interface Picks {
   readonly step: number;
@@ -28,8 +30,7 @@ class CaviView extends View<'cavi', Picks> {
   static override properties = { player: { state: true } };
 
   declare player?: ReturnType<typeof setInterval>;
-  /** The last result for this program. It stays up, dimmed, while a drag's next one is worked out. */
-  private shown?: { readonly source: string; readonly summary: CaviSummary };
+
   private backdrop?: { readonly key: string; readonly plane: Plane; readonly posterior?: Picture };
 
   override disconnectedCallback(): void {
@@ -40,15 +41,10 @@ class CaviView extends View<'cavi', Picks> {
   protected override render(): TemplateResult {
     const {
       picks,
-      experiment: {
-        model: { source },
-        data,
-      },
+      latest: summary,
+      experiment: { data },
     } = this;
-    if (this.summary) this.shown = { source, summary: this.summary };
-    if (this.shown?.source !== source)
-      return html`<p class="note">The factors will appear here, one update at a time.</p>`;
-    const { summary } = this.shown;
+    if (!summary) return html`<p class="note">The factors will appear here, one update at a time.</p>`;
     const count = Math.min(summary.latents.length, LIMITS.freeFormLatents);
     const step = upTo(summary.elbo.length, picks.step, summary.elbo.length);
     const across = upTo(count - 1, picks.across, 0);
@@ -59,27 +55,27 @@ class CaviView extends View<'cavi', Picks> {
         picks.up,
       ),
     ];
-    const sheet = (name: string, { headings, rows }: Sheet): TemplateResult => table(name, headings, rows);
+
     return html`
-      <div class="switch">${this.stepper(summary, step)} ${count > 2 ? this.pairPicker(summary, count, pair) : nothing}
+      <div class="switch">${this.stepper(summary, step)} ${count > 2 ? pairPicker(summary.latents.slice(0, count), pair, ([first, second]) => this.pick({ across: first, up: second })) : nothing}
         ${typeof data.rho === 'number' && Math.abs(data.rho) < 1 ? slider('rho', 'Correlation', [-0.99, 0.99, 0.01], data.rho, (rho, event) => emitEdit(event, () => ({ data: { ...data, rho } }))) : nothing}
       </div>
       <div class="charts" aria-busy=${!this.summary}>
         ${count > 1 ? this.planeFigure(summary, pair, step) : nothing}
         <div class="view">
           ${figure('The evidence, split', `with ${UPDATE_NAMES[summary.updates]}; the gap is on a log scale`, evidenceBar(summary, step))}
-          ${figure('The climb', summary.updates === 'exact' ? 'no update lowers the ELBO' : 'no update lowers the ELBO by more than the band, which is the quadrature’s error', chart(gapChart(summary, step)))}
-        </div>
+          ${this.panels(summary).map(panelFigure)}
+</div>
       </div>
       ${
         summary.comparison.length > 0
           ? html`
         ${count > 1 && this.backdrop?.posterior ? figure('Side by side', 'draws from each approximation, over the posterior. Weighting picks one of K draws from the mean-field guide.', sideBySide(summary, this.backdrop.plane, this.backdrop.posterior, pair)) : nothing}
-        ${sheet('comparison', comparisonSheet(summary, pair.slice(0, count)))}`
+        ${sheetTable('comparison', comparisonSheet(summary, pair.slice(0, count)))}`
           : nothing
       }
       <details><summary>Tables of factors and updates</summary>
-        ${sheet('factors', factorsSheet(summary))} ${sheet(
+        ${sheetTable('factors', factorsSheet(summary))} ${sheetTable(
           'updates',
           ascentSheet(
             summary,
@@ -119,17 +115,11 @@ class CaviView extends View<'cavi', Picks> {
     this.player = undefined;
   }
 
-  private pairPicker({ latents }: CaviSummary, count: number, pair: readonly number[]): TemplateResult {
-    const options = latents.slice(0, count).map((name, n) => [`${n}`, name] as const);
-    return html`<span class="side">${select('up', 'Latent up', options.toSpliced(pair[0], 1), `${pair[1]}`, (up) => this.pick({ up: Number(up) }))}
-      <span>against</span>${select('across', 'Latent across', options, `${pair[0]}`, (across) => this.pick({ across: Number(across) }))}</span>`;
-  }
-
   /** The window and the posterior's contours change only with the problem, so that they hold still under a drag. */
   private backdropFor(summary: CaviSummary, pair: readonly number[]): NonNullable<CaviView['backdrop']> {
     const { posterior, logEvidence } = summary;
     const key = JSON.stringify([
-      this.shown?.source,
+      this.experiment.model.source,
       pair,
       posterior?.kind === 'gaussian' ? posterior : this.experiment.data,
       posterior && logEvidence,

@@ -1,11 +1,11 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { formatParetoK } from '../../src/experiment/format.ts';
+import { thinned } from '../../src/figures/axes.ts';
+import { type Pen, pen } from '../../src/figures/pens.ts';
+import type { Entrant, Slice } from '../../src/figures/slice.ts';
+import { NOT_IN_LINK } from '../../src/figures/snr.ts';
 import type { ParameterRow } from '../../src/studies/snr/tables.ts';
-import { thinned } from '../components/chart-axes.ts';
 import { histograms, type Strip } from '../components/histograms.ts';
-import { type Pen, pen } from '../components/pens.ts';
-import { NOT_IN_LINK } from './curves.ts';
-import type { Entrant, Slice } from './slice.ts';
 
 const MOST_STRIPS = 8;
 

@@ -3,7 +3,7 @@ import { fitFacts, posteriorSheet } from '../../src/experiment/sheets.ts';
 import { groupBy } from '../../src/math/arrays.ts';
 import type { PosteriorRow } from '../../src/studies/fit/tables.ts';
 import { download } from '../components/download.ts';
-import { table } from '../components/figure.ts';
+import { table } from '../components/table.ts';
 import { View } from './view.ts';
 
 /** Each row's 50% and 90% intervals. The elements of one variable share a scale, with a line at 0 if it is in range. */
@@ -44,7 +44,7 @@ class FitView extends View<'fit', unknown> {
 
   private async saveDraws(): Promise<void> {
     const { posterior = [], draws = [] } = this.summary ?? {};
-    const { drawsAsCsv } = await import('../../src/experiment/draws.ts');
+    const { drawsAsCsv } = await import('../../src/figures/export.ts');
     download('draws.csv', 'text/csv', drawsAsCsv({ posterior, draws }));
   }
 }

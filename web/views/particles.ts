@@ -1,14 +1,14 @@
 import type { TemplateResult } from 'lit';
 import { html, nothing } from 'lit';
 import { formatFigure } from '../../src/experiment/format.ts';
+import { paddedRange } from '../../src/figures/axes.ts';
+import type { ChartSpec } from '../../src/figures/chart.ts';
+import { pen } from '../../src/figures/pens.ts';
+import type { Slice } from '../../src/figures/slice.ts';
+import { evidenceGapChart, NOT_IN_LINK } from '../../src/figures/snr.ts';
 import { range } from '../../src/math/arrays.ts';
 import type { Genealogy } from '../../src/studies/sequence/genealogy.ts';
-import { paddedRange } from '../components/chart-axes.ts';
-import type { ChartSpec } from '../components/chart-spec.ts';
 import { chart, figure } from '../components/figure.ts';
-import { pen } from '../components/pens.ts';
-import { evidenceGapChart, NOT_IN_LINK } from './curves.ts';
-import type { Slice } from './slice.ts';
 
 const [WIDTH, HEIGHT] = [1_000, 260];
 const MOST_STEPS = 60;

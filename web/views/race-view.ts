@@ -2,22 +2,23 @@ import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { resolveEstimators } from '../../src/estimators/estimator.ts';
 import { snrAt } from '../../src/experiment/checkpoint.ts';
 import type { ViewState } from '../../src/experiment/link.ts';
-import { onExamples, standingsSheet, YARDSTICK_NAMES } from '../../src/experiment/sheets.ts';
+import { onExamples, standingsSheet } from '../../src/experiment/sheets.ts';
+import { among } from '../../src/figures/picks.ts';
+import type { RacePicks } from '../../src/figures/race.ts';
+import { type Against, Colours } from '../../src/figures/race.ts';
+import { NOT_IN_LINK } from '../../src/figures/snr.ts';
 import { formatCount } from '../../src/limits.ts';
 import { groupBy } from '../../src/math/arrays.ts';
-import { type CheckpointRow, YARDSTICKS, type YardstickName } from '../../src/studies/train/tables.ts';
+import type { CheckpointRow } from '../../src/studies/train/tables.ts';
 import { select } from '../components/fields.ts';
-import { chart, figure } from '../components/figure.ts';
+import { panelFigure } from '../components/figure.ts';
 import { progressOf } from '../components/progress.ts';
 import { Session } from '../session.ts';
-import { NOT_IN_LINK } from './curves.ts';
-import { type Against, Colours, entryTable, raceChart } from './race.ts';
-import { among, View } from './view.ts';
+import { entryTable } from './entry-table.ts';
+import { View } from './view.ts';
 import './snr-view.ts';
 
-interface Picks {
-  readonly against: Against;
-  readonly isWhole: boolean;
+interface Picks extends RacePicks {
   /** The run whose checkpoints are on offer, by its label, and the step of the one that is measured. */
   readonly run?: string;
   readonly step?: number;
@@ -26,6 +27,7 @@ interface Picks {
 class RaceView extends View<'train', Picks> {
   /** Measures SNR at a checkpoint, in a worker of its own so that the race can go on. */
   private probe?: Session;
+  private probed?: string;
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
@@ -40,21 +42,9 @@ class RaceView extends View<'train', Picks> {
     const { experiment, summary, picks } = this;
     const against = among<Against>(['step', 'samples'], picks.against);
     const colours = new Colours(resolveEstimators(experiment.estimators), experiment.K);
-    const { standings = [], curves = [] } = summary ?? {};
+    const { standings = [] } = summary ?? {};
     const best = standings.filter((row) => row.best);
-    const guideMeasure = curves.some(({ kl }) => kl !== null) ? 'kl' : 'elbo';
-    const notes: Record<YardstickName, string> = {
-      bound: `with K = ${formatCount(experiment.yardstickK)} and fresh noise`,
-      elbo: 'the mean log weight',
-      kl: 'from the guide to the posterior',
-    };
-    const charts = YARDSTICKS.filter((name) => name === 'bound' || name === guideMeasure).map((name) =>
-      figure(
-        YARDSTICK_NAMES[name],
-        notes[name] + (summary ? onExamples(summary, 'trace') : ''),
-        chart(raceChart(curves, name, against, colours, picks.isWhole)),
-      ),
-    );
+
     return html`
       <div class="switch">
         <span class="side" role="group" aria-label="Against"><span>against</span>
@@ -64,7 +54,7 @@ class RaceView extends View<'train', Picks> {
           ${this.toggle('the finish', !picks.isWhole, { isWhole: false })}${this.toggle('all', Boolean(picks.isWhole), { isWhole: true })}
         </span>
       </div>
-      <div class="charts main">${charts}</div>
+      <div class="charts main">${this.panels().map(panelFigure)}</div>
       ${entryTable('standings', standingsSheet(best), best, colours)}
       <p class="note">The final figures, at each estimator’s own best learning rate${summary && onExamples(summary, 'final')}. Bands and ± are 95% intervals over seeds, and “level” means that it cannot be told from the leader.</p>
       <details><summary>Every learning rate</summary>${entryTable('rates', standingsSheet(standings), standings, colours)}</details>
@@ -80,13 +70,9 @@ class RaceView extends View<'train', Picks> {
     const labelOf = ([first]: readonly CheckpointRow[]): string => colours.label(first);
     const run = runs.find((own) => labelOf(own) === picks.run) ?? runs[0];
     const steps = run.map(({ step }) => [`${step}`, `step ${formatCount(step)}`] as const);
-    const measure = (label: string, step?: number): void => {
-      this.pick({ run: label, step });
-      const checkpoint = runs.find((own) => labelOf(own) === label)?.find((row) => row.step === step);
-      if (!checkpoint) return;
-      this.probe ??= new Session(this);
-      this.probe.start(snrAt(this.experiment, checkpoint));
-    };
+    const measure = (label: string, step?: number): void => this.pick({ run: label, step });
+    const checkpoint = run.find(({ step }) => step === picks.step);
+    if (checkpoint) this.measure(checkpoint);
     return html`<div class="side"><h2>SNR at a checkpoint</h2><span>of</span>
       ${select(
         'run',
@@ -100,6 +86,14 @@ class RaceView extends View<'train', Picks> {
     </div>`;
   }
 
+  private measure(checkpoint: CheckpointRow): void {
+    const key = JSON.stringify({ ...checkpoint, values: undefined });
+    if (key === this.probed) return;
+    this.probed = key;
+    this.probe ??= new Session(() => this.requestUpdate());
+    this.probe.start(snrAt(this.experiment, checkpoint));
+  }
+
   private probeView(): TemplateResult | typeof nothing {
     const { probe } = this;
     return probe
@@ -109,7 +103,7 @@ class RaceView extends View<'train', Picks> {
 
   private closeProbe(): void {
     this.probe?.close();
-    this.probe = undefined;
+    this.probe = this.probed = undefined;
   }
 }
 

@@ -1,24 +1,29 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { SIDE_NAMES } from '../../src/experiment/format.ts';
-import { figureOf, MEASURES, type MeasureId } from '../../src/experiment/measures.ts';
+import { MEASURES } from '../../src/experiment/measures.ts';
+import type { Panel } from '../../src/figures/chart.ts';
+import { type Entrant, Slice } from '../../src/figures/slice.ts';
+import type { SnrPicks } from '../../src/figures/snr.ts';
+import {
+  boundsChart,
+  entrantName,
+  essChart,
+  MEASURE_CHOICES,
+  pickedMeasures,
+  pickedParameter,
+} from '../../src/figures/snr.ts';
 import { axisName } from '../../src/studies/snr/axis.ts';
 import type { ParameterRow } from '../../src/studies/snr/tables.ts';
 import { select } from '../components/fields.ts';
 import { chart, figure } from '../components/figure.ts';
-import { boundsChart, entrantName, essChart, measureChart } from './curves.ts';
 import { gradientHistograms, logWeightHistograms, logWeightNote } from './distributions.ts';
 import { filterFigures } from './particles.ts';
-import { type Entrant, type Picks, Slice } from './slice.ts';
 import { boundsTable, figuresTable, slopesTable } from './tables.ts';
-import { among, View } from './view.ts';
+import { View } from './view.ts';
 
-interface ViewPicks extends Picks {
-  readonly signal: MeasureId;
-  readonly noise: MeasureId;
+interface ViewPicks extends SnrPicks {
   readonly histogramOf?: string;
 }
-
-const CHOICES = { signal: ['snr', 'coordinate', 'directional'], noise: ['variance', 'bias', 'mse', 'cosine'] } as const;
 
 class SnrView extends View<'snr', ViewPicks> {
   /** Kept between runs, so that the switch does not flicker while the next one starts. */
@@ -27,16 +32,12 @@ class SnrView extends View<'snr', ViewPicks> {
   protected override render(): TemplateResult {
     const { experiment, summary, picks } = this;
     this.parameters = summary?.parameters ?? this.parameters;
-    const { parameters } = this;
-    const parameter =
-      parameters.find(({ name }) => name === picks.parameter) ??
-      parameters.find(({ side }) => side === 'phi') ??
-      parameters[0];
+    const parameter = pickedParameter(this.parameters, picks);
     const slice = new Slice(experiment, summary, picks);
     const entrants = slice.entrants(parameter);
     return html`
       <div class="switch">${this.parameterSwitch(parameter)} ${this.axisSwitch(slice)}</div>
-      <div class="charts main">${this.measureFigure('signal', slice, entrants)} ${this.measureFigure('noise', slice, entrants)}</div>
+      <div class="charts main">${this.panels().map((panel, n) => this.measureFigure(n, panel))}</div>
       ${slopesTable(slice, entrants)}
       <p class="note">
         ${slice.againstK ? 'Slopes are of log SNR against log K, and theory is their limit for large K.' : nothing}
@@ -50,7 +51,7 @@ class SnrView extends View<'snr', ViewPicks> {
       <div class="charts">
         ${this.histogramFigure(slice, entrants, parameter)} ${figure('Log weights', logWeightNote(slice), logWeightHistograms(slice))}
       </div>
-      <details><summary>Table of figures</summary>${figuresTable(slice, entrants, [among(CHOICES.signal, picks.signal), among(CHOICES.noise, picks.noise)])} ${boundsTable(slice)}</details>
+      <details><summary>Table of figures</summary>${figuresTable(slice, entrants, pickedMeasures(picks))} ${boundsTable(slice)}</details>
     `;
   }
 
@@ -79,14 +80,14 @@ class SnrView extends View<'snr', ViewPicks> {
     </span>`;
   }
 
-  private measureFigure(place: keyof typeof CHOICES, slice: Slice, entrants: readonly Entrant[]): TemplateResult {
-    const measure = among<MeasureId>(CHOICES[place], this.picks[place]);
-    const options = CHOICES[place].map((id) => [id, MEASURES[id].title] as const);
-    const title = select(place, `Measure of ${place}`, options, measure, (id) => this.pick({ [place]: id }));
-    const figures = entrants.flatMap(({ rows }) => rows.map((row) => figureOf(row, measure)));
-    const hasBounds = figures.some(({ value, interval }) => value === null && interval);
-    const note = hasBounds ? '▽ is an upper bound, where the figure is not resolved' : MEASURES[measure].note;
-    return figure(title, note, chart(measureChart(measure, slice, entrants)));
+  private measureFigure(n: number, { note, spec }: Panel): TemplateResult {
+    const place = n === 0 ? 'signal' : 'noise';
+    const options = MEASURE_CHOICES[place].map((id) => [id, MEASURES[id].title] as const);
+    return figure(
+      select(place, `Measure of ${place}`, options, pickedMeasures(this.picks)[n], (id) => this.pick({ [place]: id })),
+      note,
+      chart(spec),
+    );
   }
 
   private histogramFigure(slice: Slice, entrants: readonly Entrant[], parameter?: ParameterRow): TemplateResult {

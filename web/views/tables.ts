@@ -2,12 +2,14 @@ import { html, type TemplateResult } from 'lit';
 import { TARGETS } from '../../src/estimators/targets.ts';
 import { formatInterval, formatMean, formatMeasured, formatRange, formatSigned } from '../../src/experiment/format.ts';
 import { figureOf, MEASURES, type MeasureId } from '../../src/experiment/measures.ts';
+import { nameOf } from '../../src/figures/pens.ts';
+import type { Entrant, Slice } from '../../src/figures/slice.ts';
+import { OBJECTIVE_NAMES } from '../../src/figures/snr.ts';
 import type { SlopeRow } from '../../src/studies/snr/tables.ts';
 import { objectivesIn } from '../../src/studies/snr/tables.ts';
-import { type Cell, table } from '../components/figure.ts';
-import { nameOf, swatch } from '../components/pens.ts';
-import { OBJECTIVE_NAMES } from './curves.ts';
-import type { Entrant, Slice } from './slice.ts';
+import { swatch } from '../components/swatch.ts';
+import type { Cell } from '../components/table.ts';
+import { table } from '../components/table.ts';
 
 function heading({ estimators, pen }: Entrant): TemplateResult {
   return html`${swatch(pen)} ${estimators.map(nameOf).join(', ')}`;

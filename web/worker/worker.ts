@@ -19,7 +19,7 @@ function connect(): Promise<GPUDevice | undefined> {
   return connection;
 }
 
-self.addEventListener('message', async ({ data: { id, experiment } }: MessageEvent<Request>) => {
+self.addEventListener('message', async ({ data: { id, experiment, files } }: MessageEvent<Request>) => {
   running.abort();
   if (!experiment) return;
   running = new AbortController();
@@ -31,7 +31,16 @@ self.addEventListener('message', async ({ data: { id, experiment } }: MessageEve
     signal.throwIfAborted();
     const report = (result: Result<Study>): void =>
       reply({ id, findings: findingsOf(result), hasDevice: device !== undefined });
-    report(await run<Study>(experiment, { device, fallBack: true, signal, onSnapshot: report }));
+    report(
+      await run<Study>(experiment, {
+        ...files,
+        device,
+        fallBack: true,
+        signal,
+        onSnapshot: report,
+        onCheckpoint: (checkpoint) => reply({ id, checkpoint }),
+      }),
+    );
   } catch (error) {
     if (!signal.aborted) reply({ id, failure: failureOf(error) });
   }

@@ -5,6 +5,7 @@ import {
   ascentSheet,
   candidatesSheet,
   comparisonSheet,
+  estimatesSheet,
   factorsSheet,
   fitFacts,
   formatChoice,
@@ -96,6 +97,14 @@ function sectionsOf(result: Result<Study>, measures: readonly MeasureId[], width
   if (isResultOf('snr', result)) return snrReport(result, measures, width);
   if (isResultOf('cavi', result)) return caviReport(result, width);
   if (isResultOf('vae', result)) return vaeReport(result, width);
+  if (isResultOf('mechanism', result))
+    return [
+      table(
+        `The gradient in the guide's mean, over ${formatCount(result.replicates)} estimates`,
+        estimatesSheet(result),
+        width,
+      ),
+    ];
   if (isResultOf('train', result)) return trainReport(result, width);
   return isResultOf('fit', result) ? fitReport(result, width) : adviseReport(result, width);
 }

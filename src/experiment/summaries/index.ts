@@ -4,6 +4,8 @@ import type { CaviSummary } from './cavi.ts';
 import { CAVI_FORMAT } from './cavi.ts';
 import { FIT_FORMAT, type FitSummary } from './fit.ts';
 import type { SummaryFormat } from './format.ts';
+import type { MechanismSummary } from './mechanism.ts';
+import { MECHANISM_FORMAT } from './mechanism.ts';
 import type { Summary } from './snr.ts';
 import { SNR_FORMAT } from './snr-packing.ts';
 import { TRAIN_FORMAT, type TrainSummary } from './train.ts';
@@ -17,6 +19,7 @@ export interface SummaryOf {
   readonly advise: AdviseSummary;
   readonly cavi: CaviSummary;
   readonly vae: VaeSummary;
+  readonly mechanism: MechanismSummary;
 }
 
 export type AnySummary = SummaryOf[Study];
@@ -28,6 +31,7 @@ const FORMATS: { readonly [Name in Study]: SummaryFormat<SummaryOf[Name]> } = {
   advise: ADVISE_FORMAT,
   cavi: CAVI_FORMAT,
   vae: VAE_FORMAT,
+  mechanism: MECHANISM_FORMAT,
 };
 
 export function formatOf({ study }: { readonly study: Study }): SummaryFormat<AnySummary> {

@@ -1,11 +1,8 @@
 import { Breather } from '../../engine/breather.ts';
-import { Density } from '../../engine/density.ts';
+import type { Density } from '../../engine/density.ts';
 import { DeviceLimitError, InputError } from '../../errors.ts';
-import { parseProgram } from '../../lang/parse.ts';
-import { ProgramError } from '../../lang/syntax.ts';
-import { declarationsIn } from '../../lang/walk.ts';
 import { formatCount, LIMITS } from '../../limits.ts';
-import { readNumbers } from '../../model/data.ts';
+import { range } from '../../math/arrays.ts';
 import type { ModelSource } from '../../model/model.ts';
 import { finiteOrNull } from '../estimate.ts';
 import { fitGaussian } from '../fit/automatic.ts';
@@ -18,6 +15,7 @@ import { ExactAscent } from './exact.ts';
 import { Factor } from './factor.ts';
 import { FreeFormAscent } from './free-form.ts';
 import { Scales } from './scales.ts';
+import { splitStart } from './start.ts';
 import type { CaviTables, Moments, StepRow } from './tables.ts';
 import { findTruth, gaussianShape } from './truth.ts';
 
@@ -30,32 +28,6 @@ export interface CaviSettings {
 const ASCENT_SHARE = 0.7;
 /** Past this many, a Gaussian posterior is drawn only in its first latents, and is not compared. */
 const MOST_SHOWN = LIMITS.freeFormLatents;
-
-/** `mean` and `logStd` are the start, unless the program has parameters of its own by those names. */
-function splitStart(source: ModelSource): { density: Density; start: Moments[] } {
-  const program = parseProgram(source.source);
-  const discrete = declarationsIn(program, 'parameters').find(({ element }) => element === 'int');
-  if (discrete)
-    throw new ProgramError(
-      discrete.place,
-      `coordinate ascent needs continuous latents, and "${discrete.name}" is discrete.`,
-    );
-  const declared = [...declarationsIn(program, 'model parameters'), ...declarationsIn(program, 'guide parameters')].map(
-    ({ name }) => name,
-  );
-  const isStart = (name: string): boolean => ['mean', 'logStd'].includes(name) && !declared.includes(name);
-  const density = new Density({
-    ...source,
-    values: Object.fromEntries(Object.entries(source.values).filter(([name]) => !isStart(name))),
-  });
-  const [means, logs] = ['mean', 'logStd'].map((name) => {
-    const limits = name === 'logStd' ? { lower: -50, upper: 30 } : {};
-    return isStart(name) && name in source.values
-      ? readNumbers(source.values[name], { element: 'real', shape: [density.size], ...limits }, `values.${name}`)
-      : new Float64Array(density.size);
-  });
-  return { density, start: Array.from(means, (mean, n) => ({ mean, sd: Math.exp(logs[n]) })) };
-}
 
 function stepOf(latent: number, factor: Moments): StepRow {
   const row = { latent: latent + 1, mean: factor.mean, sd: factor.sd };
@@ -103,7 +75,7 @@ export class CaviStudy {
       startElbo: null,
       logEvidence: exact?.logEvidence ?? null,
       logEvidenceError: exact ? 0 : null,
-      ...(exact && { posterior: gaussianShape(exact.posterior, MOST_SHOWN) }),
+      ...(exact && { posterior: gaussianShape(exact.posterior, range(Math.min(size, MOST_SHOWN))) }),
       comparison: [],
       warnings: [],
     };

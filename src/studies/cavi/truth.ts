@@ -27,11 +27,12 @@ const MODE_SDS = 4;
 const GRID_TOLERANCE = 1e-3;
 const KEPT_DRAWS = 1_024;
 
-export function gaussianShape({ mean, factor }: Gaussian, most: number): PosteriorShape {
-  const rows = range(Math.min(most, mean.length)).map((row, _, shown) => shown.map((column) => factor.at(row, column)));
+/** Of these latents alone. */
+export function gaussianShape({ mean, factor }: Gaussian, latents: readonly number[]): PosteriorShape {
+  const rows = latents.map((row) => mean.map((_, column) => factor.at(row, column)));
   return {
     kind: 'gaussian',
-    mean: [...mean.subarray(0, most)],
+    mean: latents.map((n) => mean[n]),
     covariance: rows.map((a) => rows.map((b) => dot(a, b))),
   };
 }

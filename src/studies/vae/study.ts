@@ -24,6 +24,7 @@ import { Probe } from './probe.ts';
 import type { NetworkShape } from './program.ts';
 import { Reader } from './reader.ts';
 import type { LikelihoodRow, PictureRow, RunName, VaeTables } from './tables.ts';
+import { READING_SAMPLES } from './tables.ts';
 
 export interface VaeSettings {
   readonly network?: NetworkShape;
@@ -58,7 +59,6 @@ interface Run extends RunName {
   optimiser: RunState['optimiser'];
 }
 
-export const READING_SAMPLES = 8;
 const READING_IMAGES = 128;
 /** Of the progress. The rest is the final likelihood. */
 const TRAINING_SHARE = 0.7;

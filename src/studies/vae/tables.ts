@@ -3,6 +3,9 @@
 import type { Unavailable } from '../../estimators/lineup.ts';
 import type { Interval } from '../estimate.ts';
 
+/** The K of a reading's bound. */
+export const READING_SAMPLES = 8;
+
 export interface RunName {
   readonly estimator: string;
   readonly K: number;

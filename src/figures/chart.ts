@@ -1,4 +1,4 @@
-import type { Interval } from '../../src/studies/estimate.ts';
+import type { Interval } from '../studies/estimate.ts';
 import type { Pen } from './pens.ts';
 
 export interface Point {
@@ -24,9 +24,18 @@ export interface ChartSpec {
   readonly logY: boolean;
   /** Whether x is a quantity with round ticks, whose curves need not share their points. */
   readonly isContinuous?: boolean;
+  /** Draws points and their intervals alone. With names, x counts them from 1. */
+  readonly isScatter?: boolean;
+  readonly xNames?: readonly string[];
   /** Anything lower is cut off. */
   readonly floor?: number;
   /** Shown in place of the curves when none has anything to draw. */
   readonly whenEmpty?: string;
   readonly curves: readonly Curve[];
+}
+
+export interface Panel {
+  readonly title: string;
+  readonly note: string;
+  readonly spec: ChartSpec;
 }

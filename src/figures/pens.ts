@@ -1,11 +1,12 @@
-import { html, svg, type TemplateResult } from 'lit';
-import { CATALOGUE } from '../../src/estimators/catalogue.ts';
-import { CUSTOM, type Estimator } from '../../src/estimators/estimator.ts';
+import { CATALOGUE } from '../estimators/catalogue.ts';
+import { CUSTOM, type Estimator } from '../estimators/estimator.ts';
 
 /** How a line is drawn. The colour is the name of a CSS variable, so that it follows the light or dark theme. */
 export interface Pen {
   readonly colour: string;
   readonly dash: readonly number[];
+  /** For a result that another is held against. */
+  readonly isFaint?: boolean;
 }
 
 const COLOURS = 8;
@@ -35,9 +36,4 @@ export function penOf({ id, label, record }: Estimator, among: readonly Estimato
 /** The user's label, else the estimator's name. */
 export function nameOf({ id, label, record }: Estimator): string {
   return label === id ? record.name : label;
-}
-
-export function swatch({ colour, dash }: Pen): TemplateResult {
-  const line = svg`<line x1="0" y1="4" x2="26" y2="4" stroke="var(${colour})" stroke-width="2.5" stroke-dasharray=${dash.join(' ')} />`;
-  return html`<svg class="swatch" width="26" height="8" aria-hidden="true">${line}</svg>`;
 }

@@ -1,9 +1,9 @@
-import { type Estimator, resolveEstimators } from '../../src/estimators/estimator.ts';
-import type { Summary, SummaryRow } from '../../src/experiment/summaries/snr.ts';
-import type { Experiment } from '../../src/experiment/types.ts';
-import { axisName } from '../../src/studies/snr/axis.ts';
-import type { CurveRow, ParameterRow, Row, SlopeRow } from '../../src/studies/snr/tables.ts';
-import { type Pen, penOf } from '../components/pens.ts';
+import { type Estimator, resolveEstimators } from '../estimators/estimator.ts';
+import type { Summary, SummaryRow } from '../experiment/summaries/snr.ts';
+import type { Experiment } from '../experiment/types.ts';
+import { axisName } from '../studies/snr/axis.ts';
+import type { CurveRow, ParameterRow, Row, SlopeRow } from '../studies/snr/tables.ts';
+import { type Pen, penOf } from './pens.ts';
 
 /** What the reader has picked. Anything left out, or absent from this experiment, takes its default. */
 export interface Picks {

@@ -1,12 +1,15 @@
 // Turns a slice of a result into what the charts draw.
 
-import { formatInterval, formatMean, formatMeasured } from '../../src/experiment/format.ts';
-import { figureOf, MEASURES, type MeasureId } from '../../src/experiment/measures.ts';
-import type { MeanRow } from '../../src/studies/snr/tables.ts';
-import { objectivesIn } from '../../src/studies/snr/tables.ts';
-import type { ChartSpec, Curve, Point } from '../components/chart-spec.ts';
-import { nameOf, type Pen, pen } from '../components/pens.ts';
-import type { Entrant, Slice } from './slice.ts';
+import { formatInterval, formatMean, formatMeasured } from '../experiment/format.ts';
+import { figureOf, MEASURES, type MeasureId } from '../experiment/measures.ts';
+import type { Summary } from '../experiment/summaries/snr.ts';
+import type { Experiment } from '../experiment/types.ts';
+import type { MeanRow, ParameterRow } from '../studies/snr/tables.ts';
+import { objectivesIn } from '../studies/snr/tables.ts';
+import type { ChartSpec, Curve, Panel, Point } from './chart.ts';
+import { nameOf, type Pen, pen } from './pens.ts';
+import { among } from './picks.ts';
+import { type Entrant, type Picks, Slice } from './slice.ts';
 
 export const OBJECTIVE_NAMES = {
   elbo: 'ELBO',
@@ -115,4 +118,43 @@ export function evidenceGapChart(slice: Slice): ChartSpec {
     ...chart('The gap to the exact evidence', slice, true, curves),
     whenEmpty: slice.summary && 'The evidence is exact only for a linear Gaussian model.',
   };
+}
+
+export interface SnrPicks extends Picks {
+  readonly signal: MeasureId;
+  readonly noise: MeasureId;
+}
+
+export const MEASURE_CHOICES = {
+  signal: ['snr', 'coordinate', 'directional'],
+  noise: ['variance', 'bias', 'mse', 'cosine'],
+} as const;
+
+export function pickedMeasures({ signal, noise }: Partial<SnrPicks>): MeasureId[] {
+  return [among(MEASURE_CHOICES.signal, signal), among(MEASURE_CHOICES.noise, noise)];
+}
+
+export function pickedParameter(parameters: readonly ParameterRow[], picks: Picks): ParameterRow | undefined {
+  return (
+    parameters.find(({ name }) => name === picks.parameter) ??
+    parameters.find(({ side }) => side === 'phi') ??
+    parameters[0]
+  );
+}
+
+export function snrPanels(experiment: Experiment, summary: Summary | undefined, picks: Partial<SnrPicks>): Panel[] {
+  const slice = new Slice(experiment, summary, picks);
+  const parameter = pickedParameter(summary?.parameters ?? [], picks);
+  const entrants = slice.entrants(parameter);
+  return pickedMeasures(picks).map((measure) => {
+    const hasBounds = entrants.some(({ rows }) =>
+      rows.map((row) => figureOf(row, measure)).some(({ value, interval }) => value === null && interval),
+    );
+    const note = hasBounds ? '▽ is an upper bound, where the figure is not resolved' : MEASURES[measure].note;
+    return {
+      title: `${MEASURES[measure].title} of the gradient in ${parameter?.name}`,
+      note,
+      spec: measureChart(measure, slice, entrants),
+    };
+  });
 }

@@ -1,12 +1,18 @@
 // The chart and the table of a race, which the train and advise studies share.
-import { html, type TemplateResult } from 'lit';
-import type { Estimator } from '../../src/estimators/estimator.ts';
-import { formatReading, type Sheet, YARDSTICK_NAMES } from '../../src/experiment/sheets.ts';
-import { groupBy } from '../../src/math/arrays.ts';
-import type { Entry, TraceRow, YardstickName } from '../../src/studies/train/tables.ts';
-import type { ChartSpec } from '../components/chart-spec.ts';
-import { table } from '../components/figure.ts';
-import { nameOf, type Pen, pen, penOf, swatch } from '../components/pens.ts';
+
+import { CATALOGUE } from '../estimators/catalogue.ts';
+import type { Estimator } from '../estimators/estimator.ts';
+import { resolveEstimators } from '../estimators/estimator.ts';
+import { formatReading, onExamples, YARDSTICK_NAMES } from '../experiment/sheets.ts';
+import type { AdviseSummary } from '../experiment/summaries/advise.ts';
+import type { TrainSummary } from '../experiment/summaries/train.ts';
+import type { AdviseExperiment, TrainExperiment } from '../experiment/types.ts';
+import { formatCount } from '../limits.ts';
+import { groupBy } from '../math/arrays.ts';
+import type { Entry, TraceRow, YardstickName } from '../studies/train/tables.ts';
+import type { ChartSpec, Panel } from './chart.ts';
+import { nameOf, type Pen, pen, penOf } from './pens.ts';
+import { among } from './picks.ts';
 
 export type Against = 'step' | 'samples';
 
@@ -82,16 +88,44 @@ export function raceChart(
   };
 }
 
-/** A sheet whose rows each belong to an estimator at a K. */
-export function entryTable(
-  name: string,
-  { headings, rows }: Sheet,
-  entries: readonly Pick<Entry, 'estimator' | 'K'>[],
-  colours: Colours,
-): TemplateResult {
-  const named = rows.map(([label, ...cells], n) => [
-    html`${swatch(colours.pen(entries[n]))} ${colours.name(label)}`,
-    ...cells,
-  ]);
-  return table(name, headings, named);
+export interface RacePicks {
+  readonly against: Against;
+  readonly isWhole: boolean;
+}
+
+export function racePanels(
+  experiment: TrainExperiment,
+  summary: TrainSummary | undefined,
+  picks: Partial<RacePicks>,
+): Panel[] {
+  const { curves = [] } = summary ?? {};
+  const estimators = resolveEstimators(experiment.estimators);
+  const [colours, against] = [
+    new Colours(estimators, experiment.K),
+    among<Against>(['step', 'samples'], picks.against),
+  ];
+  const notes: Record<YardstickName, string> = {
+    bound: `${estimators.some(({ record }) => record.filters) ? 'of a particle filter ' : ''}with K = ${formatCount(experiment.yardstickK)} and fresh noise`,
+    elbo: 'the mean log weight',
+    kl: 'from the guide to the posterior',
+  };
+  return (['bound', curves.some(({ kl }) => kl !== null) ? 'kl' : 'elbo'] as const).map((name) => ({
+    title: YARDSTICK_NAMES[name],
+    note: notes[name] + (summary ? onExamples(summary, 'trace') : ''),
+    spec: raceChart(curves, name, against, colours, Boolean(picks.isWhole)),
+  }));
+}
+
+export function adviceColours({ estimators = Object.keys(CATALOGUE) }: AdviseExperiment): Colours {
+  return new Colours(resolveEstimators(estimators), []);
+}
+
+export function advicePanels(experiment: AdviseExperiment, summary?: AdviseSummary): Panel[] {
+  return [
+    {
+      title: 'The race',
+      note: 'the target’s own bound, with as many steps as each can take in the same time',
+      spec: raceChart(summary?.curves ?? [], 'bound', 'step', adviceColours(experiment)),
+    },
+  ];
 }

@@ -1,5 +1,5 @@
-import { range } from '../../src/math/arrays.ts';
-import type { ChartSpec } from './chart-spec.ts';
+import { range } from '../math/arrays.ts';
+import type { ChartSpec, Curve, Point } from './chart.ts';
 
 const SUPERSCRIPTS = '⁰¹²³⁴⁵⁶⁷⁸⁹';
 
@@ -63,4 +63,38 @@ export function formatTick(value: number): string {
     .replace('-', '⁻')
     .replace(/\d/g, (digit) => SUPERSCRIPTS[Number(digit)])}`;
   return digits === '1' ? power : `${digits}×${power}`;
+}
+
+/** Runs of neighbouring points that have both a value and an interval. */
+export function bandedRuns(points: readonly Point[]): Point[][] {
+  const runs: Point[][] = [[]];
+  for (const point of points) {
+    if (point.y !== null && point.interval) runs[runs.length - 1].push(point);
+    else runs.push([]);
+  }
+  return runs.filter((run) => run.length > 0);
+}
+
+/** Each curve's label goes beside its last point. They are pushed apart downward, then back up from `bottom`. */
+export function placeLabels(
+  curves: readonly Curve[],
+  heightOf: (y: number) => number,
+  gap: number,
+  bottom: number,
+): { curve: Curve; top: number }[] {
+  const labels = curves
+    .flatMap((curve) => {
+      const last = curve.points.findLast(({ y, interval }) => y !== null || interval);
+      return last && curve.label ? [{ curve, top: heightOf(last.y ?? last.interval?.[1] ?? 0) }] : [];
+    })
+    .sort((a, b) => a.top - b.top);
+  for (let n = 1; n < labels.length; n++) labels[n].top = Math.max(labels[n].top, labels[n - 1].top + gap);
+  for (let n = labels.length - 1; n >= 0; n--)
+    labels[n].top = Math.min(labels[n].top, (labels[n + 1]?.top ?? bottom + gap) - gap);
+  return labels;
+}
+
+/** The width to leave for the labels. */
+export function labelRoom(curves: readonly Curve[]): number {
+  return 14 + 7 * Math.min(20, Math.max(4, ...curves.map(({ label }) => label.length)));
 }

@@ -1,0 +1,21 @@
+import type { Shared } from '../experiment/link.ts';
+import { PNG_SCALE, plotOf } from '../figures/export.ts';
+import { writeAtomically } from './files.ts';
+
+/** Chrome draws a PNG, so that it is the same as the page's. */
+async function toPng({ svg, width, height }: ReturnType<typeof plotOf>): Promise<Uint8Array> {
+  const browser = await (await import('./chrome.ts')).launchChrome();
+  try {
+    const [page] = await browser.pages();
+    await page.setViewport({ width, height, deviceScaleFactor: PNG_SCALE });
+    await page.setContent(`<!doctype html><body style="margin: 0; overflow: hidden">${svg}`);
+    return await page.screenshot();
+  } finally {
+    await browser.close();
+  }
+}
+
+export async function savePlot(path: string, shown: Shared): Promise<void> {
+  const plot = plotOf(shown);
+  await writeAtomically(path, /\.png$/i.test(path) ? await toPng(plot) : plot.svg);
+}

@@ -1,0 +1,11 @@
+import type { Shared } from './link.ts';
+import { parseExperiment } from './schema.ts';
+import { formatOf } from './summaries/index.ts';
+import { refuseNewerVersion, validate } from './validate.ts';
+
+/** A result file's experiment and figures. It is self-contained, so one from someone else cannot name a local file. */
+export function readResult(json: Record<string, unknown>): Shared {
+  refuseNewerVersion(json, 'result');
+  const experiment = parseExperiment(json.experiment);
+  return { experiment, summary: validate(formatOf(experiment).schema, json, 'result') };
+}
