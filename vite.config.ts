@@ -21,7 +21,7 @@ const site: ViteUserConfig = {
   root: fromRoot('web'),
   base: './',
   plugins: [contentSecurityPolicy],
-  worker: { format: 'es' },
+  worker: { format: 'es', rolldownOptions: { output: { comments: false } } },
   build: {
     outDir: fromRoot('dist/site'),
     emptyOutDir: true,

@@ -9,9 +9,10 @@ export type { EstimatorRecord, Target } from './estimators/record.ts';
 export { TARGETS } from './estimators/targets.ts';
 export { type Checked, check } from './experiment/check.ts';
 export { snrAt } from './experiment/checkpoint.ts';
+export type { BackendOptions, RunOptions } from './experiment/execute.ts';
 export { createLink, openLink, type Shared } from './experiment/link.ts';
 export type { Environment, Result, Timing } from './experiment/result.ts';
-export { type BackendOptions, evaluate, type RunOptions, run } from './experiment/run.ts';
+export { evaluate, run } from './experiment/run.ts';
 export { parseExperiment } from './experiment/schema.ts';
 export type { Summary } from './experiment/summaries/snr.ts';
 export type {

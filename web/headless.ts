@@ -2,9 +2,10 @@
 
 import type { BridgeWindow, Methods, Outcome, RunCall } from '../src/cli/bridge.ts';
 import { fromBase64, toBase64 } from '../src/data/bytes.ts';
+import type { BackendOptions } from '../src/experiment/execute.ts';
 import { failureOf, findingsOf } from '../src/experiment/remote.ts';
 import type { Findings } from '../src/experiment/result.ts';
-import { type BackendOptions, evaluate, requestDevice, run, type Study } from '../src/index.ts';
+import { evaluate, requestDevice, run, type Study } from '../src/index.ts';
 
 declare const window: BridgeWindow;
 

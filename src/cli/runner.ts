@@ -1,6 +1,7 @@
 import { messageOf } from '../errors.ts';
+import type { RunOptions } from '../experiment/execute.ts';
 import type { Result } from '../experiment/result.ts';
-import { evaluate, type RunOptions, run } from '../experiment/run.ts';
+import { evaluate, run } from '../experiment/run.ts';
 import type { AnyExperiment, EvaluationCase, Study } from '../experiment/types.ts';
 import type { Evaluation } from '../studies/evaluate.ts';
 import type { Attachments } from '../studies/vae/study.ts';

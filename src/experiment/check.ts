@@ -13,8 +13,9 @@ import { range } from '../math/arrays.ts';
 import { compileModel } from '../model/compile.ts';
 import { steadyEstimator } from '../studies/fit/settle.ts';
 import type { ParameterRow } from '../studies/snr/tables.ts';
-import { modelSourceOf, parseProblem } from './schema.ts';
+import { parseProblem } from './schema.ts';
 import type { Problem } from './types.ts';
+import { modelSourceOf } from './types.ts';
 
 export interface Checked {
   /** The data variables that have yet to be given. While there are any, only syntax and names have been checked. */

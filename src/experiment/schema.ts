@@ -4,8 +4,7 @@ import { SCHEDULES } from '../engine/training.ts';
 import { isRecord } from '../errors.ts';
 import { resolveEstimators } from '../estimators/estimator.ts';
 import { LIMITS } from '../limits.ts';
-import { GUIDE_FAMILIES, type ModelSource, type Variables } from '../model/model.ts';
-import { RESAMPLING_SCHEMES } from '../model/sequence/sequence.ts';
+import { GUIDE_FAMILIES, RESAMPLING_SCHEMES, type Variables } from '../model/model.ts';
 import { ADVISED_TARGETS } from '../studies/advise/tables.ts';
 import { AXIS_KINDS } from '../studies/snr/axis.ts';
 import { autoEncoder } from '../studies/vae/program.ts';
@@ -236,9 +235,4 @@ export function parseProblem(input: unknown): Problem {
 export function parseEvaluationCase(input: unknown): EvaluationCase {
   refuseNewerVersion(input, 'case');
   return validate(evaluationSchema, input, 'case');
-}
-
-export function modelSourceOf(problem: Problem): ModelSource {
-  const { model, data, values, parameters, freeze, examples, guide, resampling, essThreshold } = problem;
-  return { source: model.source, data, values, parameters, frozen: freeze, examples, guide, resampling, essThreshold };
 }

@@ -1,8 +1,7 @@
 // Experiments as they are once every default is filled in. They name no files. docs/experiments.md has each field.
 
 import type { EstimatorChoice } from '../estimators/estimator.ts';
-import type { GuideFamily, Variables } from '../model/model.ts';
-import type { Resampling } from '../model/sequence/sequence.ts';
+import type { GuideFamily, ModelSource, Resampling, Variables } from '../model/model.ts';
 import type { AdviseSettings } from '../studies/advise/study.ts';
 import type { CaviSettings } from '../studies/cavi/study.ts';
 import type { Claim } from '../studies/comparison.ts';
@@ -84,3 +83,8 @@ export interface EvaluationCase extends Problem {
 
 export type EvaluationInput = Pick<EvaluationCase, 'model'> &
   Partial<Omit<EvaluationCase, 'compare'>> & { readonly compare?: Pick<Claim, 'gradients'> & Partial<Claim> };
+
+export function modelSourceOf(problem: Problem): ModelSource {
+  const { model, data, values, parameters, freeze, examples, guide, resampling, essThreshold } = problem;
+  return { source: model.source, data, values, parameters, frozen: freeze, examples, guide, resampling, essThreshold };
+}

@@ -3,9 +3,7 @@ import type { DenseJob, DenseRunner } from '../engine/dense/runner.ts';
 import type { PointJob } from '../engine/density.ts';
 import type { Job } from '../engine/job.ts';
 import type { LaneStates, TrainingJob } from '../engine/training.ts';
-import { GpuDenseRunner } from './dense.ts';
 import { measure } from './measure.ts';
-import { openPoints } from './points.ts';
 import { describeAdapter, isSoftware, PROFILES, type Profile } from './profile.ts';
 import type { Pace } from './submitter.ts';
 import { train } from './train.ts';
@@ -44,11 +42,15 @@ export class WebGpuBackend implements Backend {
   }
 
   openPoints(job: PointJob, signal?: AbortSignal): Promise<PointRunner> {
-    return this.open((workspace) => openPoints(job, workspace, this.paceFor(signal)));
+    return this.open(async (workspace) =>
+      (await import('./points.ts')).openPoints(job, workspace, this.paceFor(signal)),
+    );
   }
 
   openDense(job: DenseJob, signal?: AbortSignal): Promise<DenseRunner> {
-    return this.open((workspace) => GpuDenseRunner.open(job, workspace, this.paceFor(signal)));
+    return this.open(async (workspace) =>
+      (await import('./dense.ts')).GpuDenseRunner.open(job, workspace, this.paceFor(signal)),
+    );
   }
 
   /** What is opened then owns its workspace. */

@@ -13,7 +13,7 @@ import type { Node } from '../ir/node.ts';
 import { isConstant } from '../ir/node.ts';
 import type { Statement } from '../ir/schedule.ts';
 import { range } from '../math/arrays.ts';
-import { RESAMPLING_SCHEMES } from '../model/sequence/sequence.ts';
+import { RESAMPLING_SCHEMES } from '../model/model.ts';
 import { firstSlot, regionReads } from './generate-sampler.ts';
 import { HeldValues } from './held-values.ts';
 import type { KernelSource } from './kernels.ts';

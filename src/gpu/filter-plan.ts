@@ -20,7 +20,7 @@ const PARTICLE_BYTES = 120 * 2 ** 20;
 const MOST_THREAD_COST = 4_000_000;
 
 /** The most runs of a filter that a tile has room for. */
-export function mostRuns(filter: Filter, { Ks }: Layout): number {
+function mostRuns(filter: Filter, { Ks }: Layout): number {
   const perStep = Math.max(
     Ks.length * stateSize(filter),
     filter.sampler.regions.perRow.size + filter.sampler.regions.perLane.size,
@@ -33,7 +33,7 @@ export function mostRuns(filter: Filter, { Ks }: Layout): number {
   );
 }
 
-export function teamFor(K: number, profile: Profile): number {
+function teamFor(K: number, profile: Profile): number {
   return K >= profile.teamsFromK ? profile.workgroupSize : 1;
 }
 
@@ -65,6 +65,11 @@ export class FilterPlan {
     this.rows = new RowKernels(job, filter, profile, false);
     this.particleCost = sampleCost(filter) + work(filter.retrace) + MEMORY_COST * (10 + 4 * filter.sequence.stateSize);
     this.cost = filter.sequence.steps * (sum(layout.Ks) * this.particleCost * (1 + channels.length) + this.rows.cost);
+  }
+
+  /** How many runs fit in a tile, and the most threads that one has. */
+  get runs(): { most: number; team: number } {
+    return { most: mostRuns(this.filter, this.job.layout), team: teamFor(largestK(this.job), this.profile) };
   }
 
   get kernels(): KernelSource[] {

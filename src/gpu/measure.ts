@@ -15,7 +15,7 @@ const MOMENT_COST = 4 * MEMORY_COST;
 /** Takes a job's replicates to their moments, a tile at a time. */
 export async function* measure(job: Job, workspace: Workspace, pace: Pace): AsyncGenerator<Progress, void> {
   const { layout, traced, tracedReplicates } = job;
-  const plan = new TilePlan(job, pace.profile, true);
+  const plan = await TilePlan.of(job, pace.profile, true);
   const { moments, traces } = outputKernels(plan.combinations, pace.profile);
   const { fewestReplicates, mostReplicates } = plan.split;
   const batches = batchesAcross(job.layout.outputs);

@@ -1,7 +1,7 @@
 import { type Job, largestK, rowsPerReplicate } from '../engine/job.ts';
 import type { Combinations } from '../engine/layout.ts';
 import { sum } from '../math/arrays.ts';
-import { FilterPlan, mostRuns, teamFor } from './filter-plan.ts';
+import type { FilterPlan } from './filter-plan.ts';
 import type { KernelSource } from './kernels.ts';
 import { PassPlan } from './pass-plan.ts';
 import type { Profile } from './profile.ts';
@@ -32,20 +32,25 @@ export class TilePlan {
   /** The most threads that a kernel which uses scratch memory can have. */
   readonly mostThreads: number;
   private readonly passes: readonly PassPlan[];
-  private readonly filter?: FilterPlan;
 
-  constructor(
+  /** A particle filter's code is loaded only for a job that has one. */
+  static async of(job: Job, profile: Profile, hasDiagnostics: boolean): Promise<TilePlan> {
+    return new TilePlan(
+      job,
+      profile,
+      hasDiagnostics,
+      job.filter && new (await import('./filter-plan.ts')).FilterPlan(job, job.filter, profile),
+    );
+  }
+
+  private constructor(
     private readonly job: Job,
     profile: Profile,
     hasDiagnostics: boolean,
+    private readonly filter?: FilterPlan,
   ) {
     const { layout, lanes } = job;
-    const split = splitJob(
-      job,
-      profile,
-      job.filter && { most: mostRuns(job.filter, layout), team: teamFor(largestK(job), profile) },
-    );
-    this.filter = job.filter && new FilterPlan(job, job.filter, profile);
+    const split = splitJob(job, profile, filter?.runs);
     const rows = split.examplesPerTile * split.mostReplicates;
     const replay = job.replay && new ReplayPlan(job.replay, profile);
     this.split = split;

@@ -14,7 +14,7 @@ export const COORDINATE_COST = 14 * MEMORY_COST;
 export async function* train(job: TrainingJob, workspace: Workspace, pace: Pace): AsyncGenerator<LaneStates, void> {
   const { replicates: lanes, stepScales } = job;
   const coordinates = stepScales.length;
-  const plan = new TilePlan(job, pace.profile, false);
+  const plan = await TilePlan.of(job, pace.profile, false);
   const adam = adamKernel(coordinates, DIAGNOSTICS.length, outputReader(plan.combinations), pace.profile);
   await workspace.allocate({
     ...plan.buffers,

@@ -6,9 +6,17 @@ import type { Nested } from '../math/arrays.ts';
 import type { Declared } from './drawable.ts';
 import type { Layer } from './layers.ts';
 import type { NoiseSource } from './noise.ts';
-import type { Resampling, Sequence } from './sequence/sequence.ts';
+import type { Sequence } from './sequence/sequence.ts';
 
 export type Variables = Readonly<Record<string, unknown>>;
+
+export const RESAMPLING_SCHEMES = ['multinomial', 'stratified', 'systematic'] as const;
+
+export interface Resampling {
+  readonly resampling?: (typeof RESAMPLING_SCHEMES)[number];
+  /** Resample only where the ESS is below this share of K. */
+  readonly essThreshold?: number;
+}
 
 /** A program with everything that is needed to compile it. */
 export interface ModelSource extends Resampling {

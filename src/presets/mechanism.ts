@@ -11,6 +11,8 @@ export const mechanism: Preset = {
     study: 'mechanism',
     model: { source },
     values: { mean: [-0.8, 1.6], logStd: [-0.1, -0.1] },
+    // Near the mean log weight, so that REINFORCE's pulls and pushes both show.
+    estimators: [{ id: 'reinforce', baseline: -2.5 }, 'reparam', 'iwae', 'stl', 'dreg', 'rws', 'dreg-alpha'],
     seed: 2,
   }),
 };

@@ -1,4 +1,4 @@
-import { dot, largest, range, sum } from '../math/arrays.ts';
+import { dot, largest, logSumOfExps, range, sum } from '../math/arrays.ts';
 import { type Figure, UNKNOWN } from './estimate.ts';
 
 /** Above this, averages of importance weights converge too slowly to be trusted (Vehtari et al. 2024). */
@@ -64,4 +64,15 @@ export function smoothedWeights(logWeights: Float64Array): Float64Array {
   }
   const total = sum(weights);
   return weights.map((weight) => weight / total);
+}
+
+/** With its standard error. A faulty draw has no weight. */
+export function logMeanWeight(logWeights: Float64Array): { value: number; error: number } {
+  const sound = logWeights.filter(Number.isFinite);
+  const logTotal = logSumOfExps(sound);
+  const squares = Math.exp(logSumOfExps(sound.map((value) => 2 * (value - logTotal))));
+  return {
+    value: logTotal - Math.log(logWeights.length),
+    error: Math.sqrt(Math.max(0, squares - 1 / logWeights.length)),
+  };
 }

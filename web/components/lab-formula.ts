@@ -11,7 +11,7 @@ import { LightElement } from './light-element.ts';
 const indexed = (letter: Markup): Markup => mathml`<msub>${letter}<mi>k</mi></msub>`;
 const LOG_WEIGHT = mathml`<mi>log</mi><mspace width="0.17em"></mspace>${indexed(mathml`<mi>w</mi>`)}`;
 const SYMBOLS: Readonly<Record<string, Markup>> = {
-  w: indexed(mathml`<mover accent="true"><mi>w</mi><mo>¯</mo></mover>`),
+  w: indexed(mathml`<mi class="normalised">w</mi>`),
   logW: LOG_WEIGHT,
   ...Object.fromEntries(
     Object.entries({ alpha: 'α', beta: 'β', gamma: 'γ', baseline: 'b', groups: 'M' }).map(([name, letter]) => [
@@ -45,6 +45,8 @@ function typeset(expression: Expression): Markup {
     case 'binary': {
       const { operator, left, right } = expression;
       if (operator === '/') return mathml`<mfrac><mrow>${typeset(left)}</mrow><mrow>${typeset(right)}</mrow></mfrac>`;
+      if (operator === '^' && left.kind === 'name' && left.name === 'w')
+        return mathml`<msubsup><mi class="normalised">w</mi><mi>k</mi><mrow>${typeset(right)}</mrow></msubsup>`;
       if (operator === '^')
         return mathml`<msup><mrow>${left.kind === 'binary' ? bracketed(typeset(left)) : typeset(left)}</mrow><mrow>${typeset(right)}</mrow></msup>`;
       return mathml`${isSum(expression) ? typeset(left) : factor(left)}<mo>${lookUp(SIGNS, operator) ?? operator}</mo>${operator === '+' ? typeset(right) : factor(right)}`;
@@ -74,8 +76,10 @@ function formulaOf(record: EstimatorRecord): Markup {
   const terms = (['path', 'score'] as const)
     .filter((role) => record[role])
     .map((role, n) => {
-      const coefficient = factor(parseFormula(record[role] ?? ''));
-      return mathml`${n > 0 && !record[role]?.startsWith('-') ? mathml`<mo>+</mo>` : nothing}<mrow class="key ${role}">${coefficient}<mspace width="0.2em"></mspace>${GRADIENTS[role]}</mrow>`;
+      const text = record[role] ?? '';
+      const isNegative = n > 0 && text.startsWith('-') && !isSum(parseFormula(text));
+      const coefficient = factor(parseFormula(text.slice(isNegative ? 1 : 0)));
+      return mathml`${n > 0 ? mathml`<mo>${isNegative ? '−' : '+'}</mo>` : nothing}<mrow class="key ${role}">${coefficient}<mspace width="0.2em"></mspace>${GRADIENTS[role]}</mrow>`;
     });
   return mathml`${total}${terms.length > 1 ? bracketed(mathml`${terms}`) : terms}`;
 }

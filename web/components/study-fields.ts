@@ -14,8 +14,7 @@ import type {
   TrainExperiment,
   VaeExperiment,
 } from '../../src/experiment/types.ts';
-import { GUIDE_FAMILIES } from '../../src/model/model.ts';
-import { RESAMPLING_SCHEMES } from '../../src/model/sequence/sequence.ts';
+import { GUIDE_FAMILIES, RESAMPLING_SCHEMES } from '../../src/model/model.ts';
 import { ADVISED_TARGETS } from '../../src/studies/advise/tables.ts';
 import { axisFields } from './axis-fields.ts';
 import { numberField, numberIn, type Options, selectField, textField } from './fields.ts';

@@ -23,7 +23,7 @@ export const STOPS: readonly Stop[] = [
     preset: 'mechanism',
     view: { estimator: 'reinforce' },
     formulas: ['reinforce', 'reparam'],
-    text: 'REINFORCE knows only how good each sample is. It pulls q toward the good ones and pushes it from the bad. Now choose Reparam: it follows the slope at each sample. The mean is the same, and the cloud of estimates is far smaller.',
+    text: 'REINFORCE knows only how good each sample is. It pulls q toward those that beat a baseline b, and pushes it from the rest. Now choose Reparam: it follows the slope at each sample. The mean is the same, and the cloud of estimates is far smaller.',
   },
   {
     title: 'Importance weighting',

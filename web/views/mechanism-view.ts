@@ -13,6 +13,7 @@ import { emitEdit, slider } from '../components/fields.ts';
 import { figure } from '../components/figure.ts';
 import { table } from '../components/table.ts';
 import { arrow } from '../plane/arrow.ts';
+import type { Span } from '../plane/field.ts';
 import { productOf, surfaceOf } from '../plane/field.ts';
 import { handle } from '../plane/handle.ts';
 import { pairPicker } from '../plane/pair-picker.ts';
@@ -23,8 +24,13 @@ import { View } from './view.ts';
 import '../components/lab-formula.ts';
 
 /** The longest arrow, as a share of the side. */
-const LONGEST_ARROW = 0.26;
+const LONGEST_ARROW = 0.3;
 const VALUES_OF_K = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64];
+
+/** The samples are the subject here, so the posterior's far tails may be cut off. */
+function middleOf([low, high]: Span): Span {
+  return [low + 0.18 * (high - low), high - 0.18 * (high - low)];
+}
 
 class MechanismView extends View<'mechanism', { readonly estimator: string }> {
   private backdrop?: { readonly key: string; readonly plane: Plane; readonly posterior?: Picture };
@@ -59,7 +65,7 @@ class MechanismView extends View<'mechanism', { readonly estimator: string }> {
             : nothing
         }
       </div>
-      <div class="rule"><lab-formula .record=${chosen.record}></lab-formula><span>${chosen.record.summary}</span></div>
+      <div class="rule"><lab-formula .record=${chosen.record}></lab-formula><span>${chosen.record.summary} A bar marks a normalised weight.</span></div>
       <div class="charts" aria-busy=${!this.summary}>${this.samplesFigure(summary, row)} ${this.cloudFigure(summary, row, colours.pen({ ...row, K: 0 }))}</div>
       ${entryTable(
         'estimates',
@@ -101,7 +107,10 @@ class MechanismView extends View<'mechanism', { readonly estimator: string }> {
     const key = JSON.stringify([model.source, summary.posterior]);
     if (this.backdrop?.key !== key) {
       const surface = summary.posterior && surfaceOf(summary.posterior, [0, 1]);
-      const window = Plane.around(productOf(factors, 3).spans, ...(surface ? [surface.spans] : []));
+      const window = Plane.around(
+        productOf(factors, 2.5).spans,
+        ...(surface ? [[middleOf(surface.spans[0]), middleOf(surface.spans[1])] as const] : []),
+      );
       this.backdrop = {
         key,
         plane: window,
@@ -138,7 +147,7 @@ class MechanismView extends View<'mechanism', { readonly estimator: string }> {
       `over the posterior (blue) and q (orange). Dots are sized by weight. Drag the ring to move q.${note}`,
       html`<svg class="plane" viewBox="-46 -4 ${SIDE + 50} ${SIDE + 50}" role="group" aria-label="The samples and their arrows. The table of samples has the values.">
         ${plane.axes(pair.map((n) => summary.latents[n]))}
-        <svg width=${SIDE} height=${SIDE}>${posterior ? outlines(posterior, 'posterior') : nothing} ${outlines(plane.picture(productOf(factors)), 'guide faint')}
+        <svg width=${SIDE} height=${SIDE}>${posterior ? outlines(posterior, 'posterior faint') : nothing} ${outlines(plane.picture(productOf(factors)), 'guide faint')}
           ${summary.samples.map(({ at, weight }) => svg`<circle class="sample" cx=${plane.place(at)[0]} cy=${plane.place(at)[1]} r=${1.5 + 13 * Math.sqrt(weight)} />`)} ${arrows}</svg>
         ${handle(
           plane,

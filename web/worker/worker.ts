@@ -1,5 +1,8 @@
+import { execute } from '../../src/experiment/execute.ts';
 import { failureOf, findingsOf } from '../../src/experiment/remote.ts';
-import { type Result, requestDevice, run, type Study } from '../../src/index.ts';
+import type { Result } from '../../src/experiment/result.ts';
+import type { Study } from '../../src/experiment/types.ts';
+import { requestDevice } from '../../src/gpu/profile.ts';
 import type { Reply, Request } from './protocol.ts';
 
 let connection: Promise<GPUDevice | undefined> | undefined;
@@ -32,7 +35,7 @@ self.addEventListener('message', async ({ data: { id, experiment, files } }: Mes
     const report = (result: Result<Study>): void =>
       reply({ id, findings: findingsOf(result), hasDevice: device !== undefined });
     report(
-      await run<Study>(experiment, {
+      await execute<Study>(experiment, {
         ...files,
         device,
         fallBack: true,

@@ -14,14 +14,6 @@ import type { Outline } from '../outline.ts';
 import { densityOfStep, proposeStep, stateSizeOf, stepCount } from './blocks.ts';
 import { stateIn, writesOf } from './window.ts';
 
-export const RESAMPLING_SCHEMES = ['multinomial', 'stratified', 'systematic'] as const;
-
-export interface Resampling {
-  readonly resampling?: (typeof RESAMPLING_SCHEMES)[number];
-  /** Resample only where the ESS is below this share of K. */
-  readonly essThreshold?: number;
-}
-
 /** One step of a particle filter. The step's number is bound as if each step were an example. */
 export interface Sequence extends Draw {
   readonly steps: number;

@@ -1,8 +1,8 @@
 import { InputError } from '../../errors.ts';
 import { formatCount } from '../../limits.ts';
-import { dot, logSumOfExps, range } from '../../math/arrays.ts';
+import { dot, range } from '../../math/arrays.ts';
 import { finiteOrNull } from '../estimate.ts';
-import { paretoK, smoothedWeights, UNRELIABLE_PARETO_K } from '../pareto.ts';
+import { logMeanWeight, paretoK, smoothedWeights, UNRELIABLE_PARETO_K } from '../pareto.ts';
 import { type FitTables, type PosteriorRow, QUANTILES } from './tables.ts';
 
 /** Draws on the constrained scale, one after another. A faulty one has a log weight of -∞. */
@@ -48,17 +48,6 @@ export function resample(weights: Float64Array, count: number): number[] {
     for (; place < weights.length - 1 && below + weights[place] < (n + 0.5) / count; place++) below += weights[place];
     return place;
   });
-}
-
-/** With its standard error. A faulty draw has no weight. */
-export function logMeanWeight(logWeights: Float64Array): { value: number; error: number } {
-  const sound = logWeights.filter(Number.isFinite);
-  const logTotal = logSumOfExps(sound);
-  const squares = Math.exp(logSumOfExps(sound.map((value) => 2 * (value - logTotal))));
-  return {
-    value: logTotal - Math.log(logWeights.length),
-    error: Math.sqrt(Math.max(0, squares - 1 / logWeights.length)),
-  };
 }
 
 /** Reasons not to trust averages under these smoothed weights. */

@@ -8,12 +8,9 @@ import { compileModel } from '../../model/compile.ts';
 import type { ModelSource, Parameter } from '../../model/model.ts';
 import { chooseBatch } from '../batch.ts';
 import { finiteOrNull } from '../estimate.ts';
-import { logMeanWeight } from '../fit/posterior.ts';
-import { paretoK } from '../pareto.ts';
+import { logMeanWeight, paretoK } from '../pareto.ts';
 import { Pools } from '../pool.ts';
 import type { Genealogy } from '../sequence/genealogy.ts';
-import { genealogyOf } from '../sequence/genealogy.ts';
-import { kalmanEvidence } from '../sequence/kalman.ts';
 import { Curve } from './gradient-tables.ts';
 import { histogramOf } from './histogram.ts';
 import { type GradientHistogram, type MeanRow, OBJECTIVES, type PointTables } from './tables.ts';
@@ -48,8 +45,8 @@ export class SnrPoint {
   readonly job: Job;
   readonly parameters: readonly Parameter[];
   readonly unavailable: readonly Unavailable[];
-  private readonly genealogy?: Genealogy;
-  private readonly kalman?: number;
+  private genealogy?: Genealogy;
+  private kalman?: number;
   private readonly curves: readonly (readonly [Contender, Parameter])[];
   private readonly histograms: readonly (Pick<GradientHistogram, 'estimator' | 'parameter' | 'K' | 'coordinate'> & {
     output: number;
@@ -103,11 +100,21 @@ export class SnrPoint {
       traced,
       tracedReplicates: clamp(Math.floor(MOST_TRACED_VALUES / traced.length), 1, TRACED_REPLICATES),
     });
-    const { filter } = this.job;
-    this.genealogy = filter && genealogyOf(this.job, filter);
-    this.kalman = filter && kalmanEvidence(model, filter.sequence);
+
     // Last, so that trying to compile sleep cannot use up the operations that the job needs.
     this.unavailable = lineup.allUnavailable(chosen);
+  }
+
+  /** Finds what the host can tell of a particle filter, if there is one. Call it before the first table. */
+  async examineFilter(): Promise<void> {
+    const { job } = this;
+    if (!job.filter) return;
+    const [{ genealogyOf }, { kalmanEvidence }] = await Promise.all([
+      import('../sequence/genealogy.ts'),
+      import('../sequence/kalman.ts'),
+    ]);
+    this.genealogy = genealogyOf(job, job.filter);
+    this.kalman = kalmanEvidence(job.filter.sampler.model, job.filter.sequence);
   }
 
   tabulate(tally: Tally): PointResult {

@@ -46,6 +46,7 @@ export class SnrStudy {
     const rounds = hasSketch ? [SKETCH_REPLICATES, settings.replicates] : [settings.replicates];
     const results: PointResult[] = [];
     let finished = 0;
+    for (const point of points) await point.examineFilter();
     for (const replicates of rounds) {
       for (const [place, point] of points.entries()) {
         const before = work.samples;
