@@ -52,8 +52,8 @@ const tests: ViteUserConfig = {
     globalSetup: 'test/support/setup.ts',
     testTimeout: 180_000,
     hookTimeout: 180_000,
-    // A software adapter already uses every core.
-    fileParallelism: false,
+    // A software adapter runs on every core, but compiles on one.
+    maxWorkers: 2,
   },
 };
 

@@ -1,4 +1,4 @@
-import { range } from '../math/arrays.ts';
+import { clamp, largest, range } from '../math/arrays.ts';
 import type { ChartSpec, Curve, Point } from './chart.ts';
 
 const SUPERSCRIPTS = '⁰¹²³⁴⁵⁶⁷⁸⁹';
@@ -6,7 +6,7 @@ const SUPERSCRIPTS = '⁰¹²³⁴⁵⁶⁷⁸⁹';
 /** The span of the values, with a little room at each end. */
 export function paddedRange(values: readonly number[], isLog: boolean, room: number): [number, number] {
   const scaled = isLog ? values.filter((value) => value > 0).map(Math.log10) : values;
-  const [low, high] = scaled.length > 0 ? [Math.min(...scaled), Math.max(...scaled)] : [0, 1];
+  const [low, high] = scaled.length > 0 ? [-largest(scaled.map((value) => -value)), largest(scaled)] : [0, 1];
   const pad = room * (high - low) || (isLog ? 0.3 : 0.5);
   return isLog ? [10 ** (low - pad), 10 ** (high + pad)] : [low - pad, high + pad];
 }
@@ -94,7 +94,12 @@ export function placeLabels(
   return labels;
 }
 
+/** Roughly, at 12 pixels. */
+export function widthOf(words: string): number {
+  return 7 * words.length;
+}
+
 /** The width to leave for the labels. */
 export function labelRoom(curves: readonly Curve[]): number {
-  return 14 + 7 * Math.min(20, Math.max(4, ...curves.map(({ label }) => label.length)));
+  return 18 + clamp(largest(curves.map(({ label }) => widthOf(label))), 28, 140);
 }

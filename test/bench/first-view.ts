@@ -9,7 +9,7 @@ const watch = `
   new PerformanceObserver((list) => tasks.push(...list.getEntries())).observe({ type: 'longtask' });
   new MutationObserver(() => {
     if (document.querySelector('table.slopes tbody tr')) window.firstCurve ??= performance.now();
-    if (document.querySelector('main[data-status="running"] lab-chart canvas')) window.started ??= performance.now();
+    if (document.querySelector('main[data-status="running"] lab-chart svg')) window.started ??= performance.now();
     if (document.querySelector('main[data-status="finished"]')) window.finished ??= performance.now();
   }).observe(document, { subtree: true, childList: true, attributes: true });`;
 

@@ -209,7 +209,7 @@ test('a program too long for a shader is refused at once, or moves to the CPU if
     parameters { vector[1000] z; }
     model { z ~ std_normal(); }
     guide parameters { real a; }
-    guide { z[1] ~ std_normal(); for (t in 2:1000) z[t] ~ normal(a * tanh(z[t - 1]), 1); }`;
+    guide { z[1] ~ std_normal(); for (t in 2:1000) z[t] ~ normal(a * tanh(z[t - 1] + z[1]), 1); }`;
   const experiment = { model: { source }, K: [2], replicates: 8 };
   await expect(gpu.run(experiment)).rejects.toThrow(
     'limit of 8,000 statements for a shader. The CPU backend can run it.',

@@ -2,32 +2,15 @@ import { launch } from 'puppeteer-core';
 import { describe, expect, test } from 'vitest';
 import { findChrome } from '../../src/cli/chrome.ts';
 import { formatFigure } from '../../src/experiment/format.ts';
-import { createLink, parseExperiment, presetExperiment } from '../../src/index.ts';
+import { presetExperiment } from '../../src/index.ts';
 import { command } from '../support/command.ts';
-import { usePage } from '../support/page.ts';
+import { fragmentOf, usePage } from '../support/page.ts';
 import { oneGaussian } from '../support/problems.ts';
-
-const fragmentOf = (experiment) => createLink({ experiment: parseExperiment(experiment) }, '');
 
 /** How far down the first chart a pen's line lies, near its left and its right end. */
 function heightsOf(page, pen) {
-  return page.$eval(
-    'lab-chart',
-    (chart, pen) => {
-      const colour = getComputedStyle(chart)
-        .getPropertyValue(pen)
-        .match(/\w\w/g)
-        .map((pair) => Number.parseInt(pair, 16));
-      const canvas = chart.querySelector('canvas');
-      const { offsetLeft, offsetWidth } = chart.querySelector('.u-over');
-      return [0.3, 0.9].map((share) => {
-        const { data } = canvas.getContext('2d').getImageData(offsetLeft + share * offsetWidth, 0, 1, canvas.height);
-        const isPen = (y) =>
-          data[4 * y + 3] > 200 && colour.every((value, channel) => Math.abs(data[4 * y + channel] - value) < 12);
-        return Array.from({ length: canvas.height }, (_, y) => y).find(isPen);
-      });
-    },
-    pen,
+  return page.$eval(`lab-chart .line[stroke="var(${pen})"]`, (line) =>
+    [0.3, 0.9].map((share) => line.getPointAtLength(share * line.getTotalLength()).y),
   );
 }
 

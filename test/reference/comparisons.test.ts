@@ -28,7 +28,7 @@ describe('the whole catalogue on the Gaussian problem', () => {
 
   test('the bias test flags just the estimators that are biased', () => {
     const flagged = new Set(result.gradients.filter(({ biased }) => biased).map(({ estimator }) => estimator));
-    expect([...flagged].sort()).toEqual(['ovis-1', 'rws', 'rws-dreg', 'stl']);
+    expect([...flagged].sort()).toEqual(['aesmc', 'ovis-1', 'rws', 'rws-dreg', 'stl']);
     expect([1, 4, 256].map((K) => rowOf(result, 'stl', 'b', K).biased)).toEqual([false, true, true]);
     expect(rowOf(result, 'dreg', 'b', 64)).toMatchObject({ biased: false, biasReference: 'iwae' });
     expect(rowOf(result, 'rws', 'b', 4).biasReference).toBe('rws-dreg at K = 256');

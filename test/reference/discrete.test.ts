@@ -101,7 +101,7 @@ test('estimators with a path term are left out, with the reason', async () => {
   const result = await cpu.run({ ...problem, estimators: ['dreg', 'rws'], K: [2], replicates: 8 });
   expect(new Set(result.gradients.map(({ estimator }) => estimator))).toEqual(new Set(['rws']));
   expect(result.warnings).toEqual(['dreg was left out. A path term needs continuous latents, and "z" is discrete.']);
-  expect(result.unavailable).toHaveLength(13);
+  expect(result.unavailable).toHaveLength(15);
   await expect(cpu.run({ ...problem, estimators: ['iwae'] })).rejects.toThrow(
     'none of these applies. iwae: A path term',
   );

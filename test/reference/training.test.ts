@@ -84,8 +84,8 @@ describe.each(all)('training on $name', (backend) => {
   });
 });
 
-test('every estimator trains with minibatches, and the backends take the same steps', async () => {
-  const estimators = Object.keys(CATALOGUE);
+test('every estimator but the filters trains with minibatches, and the backends take the same steps', async () => {
+  const estimators = Object.keys(CATALOGUE).filter((id) => !CATALOGUE[id].filters);
   const fields = {
     ...gaussian(2, 7),
     estimators,

@@ -1,6 +1,10 @@
+import { setTimeout } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { launchChrome } from '../../src/cli/chrome.ts';
+import { createLink, parseExperiment } from '../../src/index.ts';
 import { startServer } from './command.ts';
+
+export const fragmentOf = (experiment) => createLink({ experiment: parseExperiment(experiment) }, '');
 
 /** What a test does with one tab of the built page. */
 function drive(page) {
@@ -37,6 +41,30 @@ function drive(page) {
       await page.mouse.move(x + right, y + down, { steps: 4 });
       await page.mouse.up();
     },
+    /** Waits until the run has finished and the address bar has stopped changing. */
+    async settled() {
+      for (let before = ''; before !== page.url(); await setTimeout(650)) {
+        await until('finished');
+        before = page.url();
+      }
+    },
+    /** The bytes that an entry of the Export menu saves. */
+    async save(kind) {
+      await page.evaluate(() => {
+        window.saved = new Promise((resolve) => {
+          const create = URL.createObjectURL;
+          let blob: Blob;
+          URL.createObjectURL = (made) => {
+            blob = made;
+            return create(made);
+          };
+          HTMLAnchorElement.prototype.click = async () => resolve([...new Uint8Array(await blob.arrayBuffer())]);
+        });
+      });
+      await page.click('.export');
+      await page.click(`#exports [name="${kind}"]`);
+      return Buffer.from(await page.evaluate('saved'));
+    },
     async copyLink() {
       await page.click('.copy');
       await page.waitForFunction(() => document.querySelector('.copy').textContent === 'Copied');
@@ -70,9 +98,10 @@ export function usePage(launch = launchChrome) {
     pages.push(page);
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
-    page.on('request', (request) => request.url().startsWith(server.url) || faults.push(request.url()));
+    const address = new URL(link, server.url);
+    page.on('request', (request) => new URL(request.url()).origin === address.origin || faults.push(request.url()));
     await page.setViewport({ width: 1280, height: 900 });
-    await page.goto(new URL(link, server.url).href);
+    await page.goto(address.href);
     return drive(page);
   };
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { loadExperiment } from '../../src/cli/load.ts';
+import { PRINT_COLOURS } from '../../src/figures/svg.ts';
 import { CATALOGUE, evaluate, run } from '../../src/index.ts';
 import { FAMILIES } from '../../src/lang/families/index.ts';
 import { FUNCTIONS } from '../../src/lang/functions/index.ts';
@@ -39,7 +40,7 @@ test('the table of estimators has every one, with formulas that give its numbers
   for (const [id, record] of Object.entries(CATALOGUE)) {
     const [, path, score, theta, target, , citation] = rows.find((row) => row[0] === id && row.length === 7);
     expect([target, citation]).toEqual([record.target.phi, record.citation]);
-    if (record.sleeps || record.sleepShare) continue;
+    if (record.sleeps || record.sleepShare || record.filters) continue;
     const options = Object.fromEntries(
       Object.entries(record.options ?? {}).map(([name, { integer }]) => [name, integer ? 2 : 0.3]),
     );
@@ -54,4 +55,20 @@ test('the language page names every distribution and function', () => {
   expect(
     [...Object.keys(FAMILIES), ...Object.keys(FUNCTIONS)].filter((name) => !name.includes(' ') && !words.has(name)),
   ).toEqual([]);
+});
+
+test('the example sequence can be filtered', async () => {
+  const { bounds, weights } = await run({
+    model: { source: block('sequences', 'stan') },
+    data: { T: 3, x: [0.5, -1, 0.2] },
+    estimators: ['aesmc'],
+    K: [512],
+    replicates: 32,
+  });
+  expect(bounds.find(({ objective }) => objective === 'smc').mean).toBeCloseTo(weights[0].logEvidence, 1);
+});
+
+test('exported figures have the colours of the light theme', () => {
+  const [light] = readFileSync('web/styles/theme.css', 'utf8').split('@media');
+  for (const [name, colour] of Object.entries(PRINT_COLOURS)) expect(light).toContain(`${name}: ${colour};`);
 });

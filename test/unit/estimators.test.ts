@@ -161,7 +161,7 @@ describe('sleep', () => {
     ['parameters { real z; } model { z ~ cauchy(0, 1); }', 'cannot draw from cauchy'],
   ])('is unavailable for %s', async (source, reason) => {
     const { unavailable } = await run({ model: { source }, K: [1], replicates: 1 });
-    expect(unavailable).toEqual(
+    expect(unavailable.filter(({ estimator }) => estimator.includes('sleep'))).toEqual(
       ['sleep', 'rws-sleep'].map((estimator) => ({ estimator, reason: expect.stringContaining(reason) })),
     );
   });

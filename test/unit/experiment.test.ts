@@ -124,19 +124,30 @@ test('released presets never change', () => {
   ];
   expect(Object.fromEntries(PRESETS.map(fingerprint))).toMatchInlineSnapshot(`
     {
+      "cavi-eight-schools": "b7d610530676dcd2",
+      "cavi-gaussian": "ba0c8b9371920a63",
+      "cavi-normal-gamma": "e6347c2eeb211d56",
+      "cavi-two-modes": "62a5bd7722345ac7",
       "daudel": "51638b212f2b184f",
       "eight-schools": "b114044d85b57666",
       "le": "6628586b5b3ba243",
       "lievin": "285d5833646e8866",
+      "mechanism": "40638c9bc0b4d6eb",
       "penguins": "12462809daac4f60",
       "penguins-full-rank": "0923c67e5b329947",
       "race-gaussian": "c8d79004d70d8b25",
       "race-mixture": "e0bc041ca44d3cba",
+      "race-naesseth": "75722c36d4549d2f",
       "rainforth": "6e03a838f6e61199",
       "rainforth-distance": "723ab14fc12df0d6",
       "rainforth-groups": "dbcc13ec9caaa25d",
+      "smc-le": "2ad0c395ea061ee3",
+      "smc-temperature": "35a2985fc555b8b7",
+      "smc-volatility": "46bd9380a37f0e39",
       "tucker": "925167c7d2ca0416",
       "tucker-alpha": "143340449b6fa83c",
+      "vae": "24a73dfa852a55b5",
+      "vae-papers": "f2626d5c9ab07dd8",
     }
   `);
 });

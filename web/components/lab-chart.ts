@@ -1,73 +1,72 @@
-import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
-import uPlot from 'uplot';
-import { labelRoom } from '../../src/figures/axes.ts';
-import { formatCount } from '../../src/limits.ts';
+import { html, nothing, type PropertyValues, svg, type TemplateResult } from 'lit';
+import { thinned, valuesOf } from '../../src/figures/axes.ts';
+import type { ChartSpec } from '../../src/figures/chart.ts';
+import { type Drawing, drawChart, type Mark } from '../../src/figures/marks.ts';
 import { clamp } from '../../src/math/arrays.ts';
+import { LightElement } from './light-element.ts';
 import { swatch } from './swatch.ts';
 import { table } from './table.ts';
-import 'uplot/dist/uPlot.min.css';
-import { formatTick, logTicks, paddedRange, thinned, valuesOf } from '../../src/figures/axes.ts';
-import type { ChartSpec } from '../../src/figures/chart.ts';
-import { drawBands, drawLabels, drawUpperBounds, LABEL_FONT_SIZE, type Palette } from './chart-marks.ts';
-import { LightElement } from './light-element.ts';
 
-const LOGARITHMIC = 3;
-const LINEAR = 1;
 const MOST_ROWS = 400;
-const darkTheme = matchMedia('(prefers-color-scheme: dark)');
+const TOP = 10;
 
-/** The one place that knows uPlot. */
+function nodeOf({ tag, attributes, inside }: Mark): Element {
+  const node = document.createElementNS('http://www.w3.org/2000/svg', tag);
+  for (const [name, value] of Object.entries(attributes)) if (value !== undefined) node.setAttribute(name, `${value}`);
+  node.append(...(typeof inside === 'string' ? [inside] : inside.map(nodeOf)));
+  return node;
+}
+
+/** A chart that fills its box, with values on hover or by keyboard, and its table behind it. */
 class LabChart extends LightElement {
-  static override properties = { spec: { attribute: false }, hovered: { state: true }, isTable: { state: true } };
+  static override properties = {
+    spec: { attribute: false },
+    size: { state: true },
+    hovered: { state: true },
+    isTable: { state: true },
+  };
   declare spec: ChartSpec;
+  declare size?: DOMRectReadOnly;
   declare hovered?: number;
   declare isTable?: boolean;
-  private plot?: uPlot;
-  /** What the plot was built for. Anything else can change without building it again. */
-  private structure = '';
-  private readonly resizer = new ResizeObserver(() => this.plot?.setSize(this.size()));
-  private readonly repaint = (): void => this.plot?.redraw();
+  private drawing?: Drawing & { readonly nodes: readonly Element[] };
+  private readonly resizer = new ResizeObserver(([{ contentRect }]) => {
+    if (contentRect.width > 0) this.size = contentRect;
+  });
 
   override connectedCallback(): void {
     super.connectedCallback();
     this.resizer.observe(this);
-    darkTheme.addEventListener('change', this.repaint);
   }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
     this.resizer.disconnect();
-    darkTheme.removeEventListener('change', this.repaint);
-    this.plot?.destroy();
-    this.structure = '';
+  }
+
+  protected override willUpdate(changed: PropertyValues<this>): void {
+    if (!this.size || !(changed.has('spec') || changed.has('size'))) return;
+    const drawing = drawChart(this.spec, this.size.width, this.size.height, TOP);
+    this.drawing = { ...drawing, nodes: drawing.marks.map(nodeOf) };
   }
 
   protected override render(): TemplateResult {
-    const { description, whenEmpty } = this.spec;
-    const message = whenEmpty && valuesOf(this.spec).length === 0 ? html`<p class="empty">${whenEmpty}</p>` : nothing;
+    const { description, whenEmpty, xs } = this.spec;
+    const { drawing } = this;
+    const isEmpty = whenEmpty && valuesOf(this.spec).length === 0;
+    const x = xs[this.hovered ?? -1];
     const flip = (): void => {
       this.isTable = !this.isTable;
     };
-    return html`<div class="canvas" role="img" tabindex=${this.isTable ? -1 : 0} aria-label="${description} The arrow keys read its values." @keydown=${this.move} @blur=${() => this.plot?.setCursor({ left: -10, top: -10 })}></div>
-      ${message}${this.isTable ? this.table() : this.readout()}
+    const leave = (): void => {
+      this.hovered = undefined;
+    };
+    return html`<svg class="canvas" role="img" tabindex=${this.isTable ? -1 : 0} aria-label="${description} The arrow keys read its values." @keydown=${this.move} @pointermove=${this.point} @pointerleave=${leave} @blur=${leave}>
+        ${isEmpty ? nothing : drawing?.nodes}
+        ${drawing && x !== undefined && !isEmpty ? svg`<path class="cursor" d="M${drawing.placeOf(x)} ${TOP}V${drawing.bottom}" />` : nothing}
+      </svg>
+      ${isEmpty ? html`<p class="empty">${whenEmpty}</p>` : nothing}${this.isTable ? this.table() : this.readout()}
       <button class="flip" aria-pressed=${Boolean(this.isTable)} @click=${flip}>Table</button>`;
-  }
-
-  protected override updated(changed: PropertyValues<this>): void {
-    if (!changed.has('spec')) return;
-    const { xs, curves, logX, logY, xLabel } = this.spec;
-    const columns = curves
-      .map(({ points }) => new Map(points.map(({ x, y }) => [x, y])))
-      .map((ys) => xs.map((x) => ys.get(x) ?? null));
-    const data: uPlot.AlignedData = [[...xs], ...columns.map((ys) => ys.map((y) => (logY && y === 0 ? null : y)))];
-    const structure = JSON.stringify([xLabel, logX, logY, curves.map(({ label, pen }) => [label, pen])]);
-    if (structure === this.structure) {
-      this.plot?.setData(data);
-      return;
-    }
-    this.plot?.destroy();
-    this.plot = new uPlot(this.options(), data, this.querySelector('.canvas') as HTMLElement);
-    this.structure = structure;
   }
 
   private table(): TemplateResult {
@@ -79,15 +78,18 @@ class LabChart extends LightElement {
     return table('values', [xLabel, ...curves.map(({ label }) => label)], rows);
   }
 
-  private move(event: KeyboardEvent): void {
+  private point({ clientX }: PointerEvent): void {
     const { xs } = this.spec;
+    const place = clientX - this.getBoundingClientRect().left;
+    const distance = (n: number): number => Math.abs((this.drawing?.placeOf(xs[n]) ?? 0) - place);
+    this.hovered = xs.reduce((best, _, n) => (distance(n) < distance(best) ? n : best), 0);
+  }
+
+  private move(event: KeyboardEvent): void {
     const step = ['ArrowLeft', '', 'ArrowRight'].indexOf(event.key) - 1;
-    if (Math.abs(step) !== 1 || !this.plot) return;
+    if (Math.abs(step) !== 1) return;
     event.preventDefault();
-    this.plot.setCursor({
-      left: this.plot.valToPos(xs[clamp((this.hovered ?? -1) + step, 0, xs.length - 1)], 'x'),
-      top: 1,
-    });
+    this.hovered = clamp((this.hovered ?? -1) + step, 0, this.spec.xs.length - 1);
   }
 
   private readout(): TemplateResult | typeof nothing {
@@ -101,96 +103,6 @@ class LabChart extends LightElement {
     return html`<table class="readout" aria-live="polite">
       <caption>${xLabel} = ${x}</caption><tbody>${rows}</tbody>
     </table>`;
-  }
-
-  private size(): { width: number; height: number } {
-    return { width: this.clientWidth, height: this.clientHeight };
-  }
-
-  private ownTicks(): uPlot.Axis {
-    const splits = (plot: uPlot): number[] => {
-      const { xs } = this.spec;
-      return thinned(xs, plot.bbox.width / devicePixelRatio / (12 + 7 * Math.max(...xs.map((x) => String(x).length))));
-    };
-    return { splits, values: (_, ticks) => ticks.map(String) };
-  }
-
-  private roundTicks(): uPlot.Axis {
-    if (!this.spec.logX) return { space: 60, values: (_, ticks) => ticks.map(formatCount) };
-    return {
-      splits: (plot, _, low, high) => logTicks(low, high, plot.bbox.width / devicePixelRatio / 60),
-      values: (_, ticks) => ticks.map(formatTick),
-    };
-  }
-
-  private options(): uPlot.Options {
-    const { curves, logX, logY, xLabel, isContinuous } = this.spec;
-    const style = getComputedStyle(this);
-    const palette: Palette = (variable) => style.getPropertyValue(variable);
-    const font = `${LABEL_FONT_SIZE}px ${style.fontFamily}`;
-    const axis: uPlot.Axis = {
-      font,
-      labelFont: font,
-      stroke: () => palette('--muted'),
-      grid: { stroke: () => palette('--grid'), width: 1 },
-      ticks: { show: false },
-      filter: (_, splits) => splits,
-    };
-
-    return {
-      ...this.size(),
-      padding: [10, Math.min(labelRoom(curves), this.clientWidth / 3), 0, 0],
-      legend: { show: false },
-      cursor: { y: false, drag: { x: false, y: false }, points: { size: 7 } },
-      scales: {
-        x: { time: false, distr: logX ? LOGARITHMIC : LINEAR, range: () => paddedRange(this.spec.xs, logX, 0.02) },
-        y: { distr: logY ? LOGARITHMIC : LINEAR, range: () => paddedRange(valuesOf(this.spec), logY, 0.05) },
-      },
-      axes: [
-        {
-          ...axis,
-          label: xLabel,
-          size: 26,
-          labelSize: 18,
-          ...(isContinuous ? this.roundTicks() : this.ownTicks()),
-        },
-        {
-          ...axis,
-          size: 58,
-          ...(logY && {
-            splits: (plot, _, low, high) => logTicks(low, high, plot.bbox.height / devicePixelRatio / 30),
-          }),
-          values: (_, splits) => splits.map((tick) => (logY ? formatTick(tick) : `${Number(tick.toPrecision(8))}`)),
-        },
-      ],
-      series: [
-        {},
-        ...curves.map(({ label, pen }): uPlot.Series => {
-          const stroke = (): string => palette(pen.colour);
-          return {
-            label,
-            stroke,
-            width: 2,
-            alpha: pen.isFaint ? 0.4 : 1,
-            spanGaps: isContinuous || curves.some((curve) => curve.pen.isFaint),
-            dash: pen.dash.map((length) => length * devicePixelRatio),
-            points: { show: !isContinuous, size: 4, fill: stroke },
-          };
-        }),
-      ],
-      hooks: {
-        drawAxes: [(plot) => drawBands(plot, this.spec.curves, palette)],
-        draw: [
-          (plot) => drawUpperBounds(plot, this.spec.curves, palette),
-          (plot) => drawLabels(plot, this.spec.curves, palette, style.fontFamily),
-        ],
-        setCursor: [
-          (plot) => {
-            this.hovered = plot.cursor.idx ?? undefined;
-          },
-        ],
-      },
-    };
   }
 }
 
