@@ -96,7 +96,7 @@ export function placeLabels(
 
 /** Roughly, at 12 pixels. */
 export function widthOf(words: string): number {
-  return 7 * words.length;
+  return 7.5 * words.length;
 }
 
 /** The width to leave for the labels. */

@@ -97,9 +97,9 @@ export function drawChart(spec: ChartSpec, width: number, height: number, top: n
     isLog ? formatTick(tick) : `${Number(tick.toPrecision(8))}`;
   const nameOfX = (tick: number): string => xNames?.[tick - 1] ?? nameOf(tick, logX && Boolean(isContinuous));
   const xTicks = isContinuous
-    ? (logX ? logTicks : linearTicks)(across[0], across[1], (right - left) / 55)
+    ? (logX ? logTicks : linearTicks)(across[0], across[1], (right - left) / 60)
     : thinned(xs, (right - left) / (10 + largest(xs.map((tick) => widthOf(nameOfX(tick))))));
-  const yTicks = (logY ? logTicks : linearTicks)(up[0], up[1], (bottom - top) / 30);
+  const yTicks = (logY ? logTicks : linearTicks)(up[0], up[1], (bottom - top) / 36);
   const grid = [
     ...xTicks.map((tick) => `M${x(tick)} ${top}V${bottom}`),
     ...yTicks.map((tick) => `M${left} ${y(tick)}H${right}`),

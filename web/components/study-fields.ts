@@ -52,12 +52,8 @@ function filterFields({
   essThreshold,
 }: Experiment | TrainExperiment): TemplateResult | typeof nothing {
   if (!resolveEstimators(estimators).some(({ record }) => record.filters)) return nothing;
-  return pair(
-    selectField('resampling', 'Resampling', asOptions(RESAMPLING_SCHEMES), resampling, (scheme) => ({
-      resampling: scheme,
-    })),
-    numberField('essThreshold', 'If ESS / K is below', essThreshold, 'Leave it empty to resample at every step'),
-  );
+  return html`${selectField('resampling', 'Resampling', asOptions(RESAMPLING_SCHEMES), resampling, (scheme) => ({ resampling: scheme }))}
+    ${numberField('essThreshold', 'Only if ESS / K is below', essThreshold, 'Leave it empty to resample at every step')}`;
 }
 
 function snrFields(experiment: Experiment): TemplateResult {

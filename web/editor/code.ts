@@ -62,7 +62,7 @@ export class Code {
         stan,
         syntaxHighlighting(colours),
         theme,
-        EditorView.contentAttributes.of({ 'aria-label': 'Stan program' }),
+        EditorView.contentAttributes.of({ tabindex: '0', 'aria-label': 'Stan program' }),
         EditorView.updateListener.of(({ docChanged, state }) => docChanged && onChange(state.doc.toString())),
         // A dropped file is for the page, and not text to insert.
         EditorView.domEventHandlers({ drop: ({ dataTransfer }) => Boolean(dataTransfer?.files.length) }),

@@ -16,7 +16,7 @@ export const STOPS: readonly Stop[] = [
     preset: 'cavi-gaussian',
     view: { step: 0 },
     formulas: ['reparam'],
-    text: 'Variational inference moves a guide q toward the posterior by raising the ELBO, the mean of log w = log p(x, z) − log q(z). What it lacks of log p(x) is the KL from q to the posterior. Press Step to raise it one factor at a time. Where no such update is known, we climb its gradient instead:',
+    text: 'Variational inference moves a guide q toward the posterior by raising the ELBO, the mean of log w = log p(x, z) − log q(z). What it lacks of log p(x) is the KL from q to the posterior. Press Step to raise it one factor at a time. Where no such update is known, we climb its gradient instead.',
   },
   {
     title: 'REINFORCE and reparameterisation',

@@ -21,7 +21,7 @@ import {
 import type { Study } from '../../experiment/types.ts';
 import { formatCount } from '../../limits.ts';
 import { groupBy, range } from '../../math/arrays.ts';
-import { seedsOf } from '../../studies/train/study.ts';
+import { seedsOf } from '../../studies/train/tables.ts';
 import { layOut, wrap } from '../terminal.ts';
 import { snrReport } from './snr.ts';
 

@@ -13,7 +13,15 @@ import { type Report, unreported, type Work } from '../study.ts';
 import { jobAlone } from './job-alone.ts';
 import { raceOf } from './standings.ts';
 import { readStepScales, startingShifts } from './start.ts';
-import { type Entry, isSameEntry, type Moment, type Reading, type RunRow, type TrainTables } from './tables.ts';
+import {
+  type Entry,
+  isSameEntry,
+  type Moment,
+  type Reading,
+  type RunRow,
+  seedsOf,
+  type TrainTables,
+} from './tables.ts';
 import { FINAL_CARE, NO_READING, traceCare, Yardstick } from './yardstick.ts';
 
 export interface TrainSettings {
@@ -54,10 +62,6 @@ interface Heat {
   readonly job: TrainingJob;
   readonly runs: readonly Run[];
   fault?: string;
-}
-
-export function seedsOf({ seeds }: Pick<TrainSettings, 'seeds'>): readonly number[] {
-  return typeof seeds === 'number' ? range(seeds).map((n) => n + 1) : seeds;
 }
 
 /** From 0 to the end, closer together at the start, where training moves fastest. */

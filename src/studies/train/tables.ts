@@ -1,5 +1,7 @@
 // The tables of a `train` result. An undefined number is null. Intervals are 95%, over seeds.
+
 import type { Unavailable } from '../../estimators/lineup.ts';
+import { range } from '../../math/arrays.ts';
 import type { Values } from '../../model/coordinates.ts';
 import type { Interval } from '../estimate.ts';
 
@@ -72,4 +74,8 @@ export interface TrainTables extends Race {
 
 export function isSameEntry(a: Entry, b: Entry): boolean {
   return a.estimator === b.estimator && a.K === b.K && a.learningRate === b.learningRate;
+}
+
+export function seedsOf({ seeds }: { readonly seeds: number | readonly number[] }): readonly number[] {
+  return typeof seeds === 'number' ? range(seeds).map((n) => n + 1) : seeds;
 }
