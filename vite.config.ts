@@ -40,7 +40,11 @@ const packageBuild: ViteUserConfig = {
     target: 'node20',
     outDir: fromRoot('dist'),
     rolldownOptions: {
-      input: { index: fromRoot('src/index.ts'), cli: fromRoot('src/cli/main.ts') },
+      input: {
+        index: fromRoot('src/index.ts'),
+        cli: fromRoot('src/cli/main.ts'),
+        thread: fromRoot('src/cli/thread.ts'),
+      },
       output: { chunkFileNames: '[name]-[hash].js' },
     },
   },

@@ -8,6 +8,7 @@ export const LIMITS = {
   filterValues: 200_000_000,
   valuesOfK: 256,
   replicates: 1_000_000_000,
+  shards: 100_000,
   estimators: 64,
   latents: 2_048,
   dataValues: 20_000_000,

@@ -5,7 +5,9 @@ import { fromBase64, toBase64 } from '../src/data/bytes.ts';
 import type { BackendOptions } from '../src/experiment/execute.ts';
 import { failureOf, findingsOf } from '../src/experiment/remote.ts';
 import type { Findings } from '../src/experiment/result.ts';
+import { runShard } from '../src/experiment/shards.ts';
 import { evaluate, requestDevice, run, type Study } from '../src/index.ts';
+import { WEB_THREADS } from './worker/threads.ts';
 
 declare const window: BridgeWindow;
 
@@ -25,9 +27,12 @@ async function runCall({ experiment, files, wantsCheckpoints }: RunCall): Promis
 async function outcomeOf(method: keyof Methods): Promise<Outcome<Methods[keyof Methods]>> {
   try {
     const input = JSON.parse(pieces.splice(0).join(''));
-    return {
-      value: method === 'run' ? await runCall(input) : await evaluate(input, options),
+    const methods = {
+      run: () => runCall(input),
+      shard: () => runShard(input.experiment, input.shard, options),
+      evaluate: () => evaluate(input, options),
     };
+    return { value: await methods[method]() };
   } catch (error) {
     return { failure: failureOf(error) };
   }
@@ -35,7 +40,7 @@ async function outcomeOf(method: keyof Methods): Promise<Outcome<Methods[keyof M
 
 window.bridge = {
   connect: async (fallBack) => {
-    options = { device: await requestDevice(navigator.gpu), fallBack };
+    options = { device: await requestDevice(navigator.gpu), fallBack, threads: WEB_THREADS };
     return options.device !== undefined;
   },
   receive: (piece) => void pieces.push(piece),

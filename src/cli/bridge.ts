@@ -1,10 +1,12 @@
 import type { Failure } from '../experiment/remote.ts';
 import type { Findings } from '../experiment/result.ts';
+import type { Shard } from '../experiment/shards.ts';
 import type { AnyExperiment } from '../experiment/types.ts';
 import type { Evaluation } from '../studies/evaluate.ts';
 
 export interface Methods {
   readonly run: Findings;
+  readonly shard: Shard;
   readonly evaluate: Evaluation<boolean>;
 }
 

@@ -71,6 +71,7 @@ export async function openBrowserRunner(fallBack: boolean): Promise<Runner> {
         const interruptions = [crashed.signal, ...(signal ? [signal] : [])].map(rejectOnAbort);
         return withExperiment(await Promise.race([call(page, 'run', input), ...interruptions]), experiment);
       },
+      runShard: (experiment, shard) => call(page, 'shard', { experiment, shard }),
       evaluate: (evaluationCase) => call(page, 'evaluate', evaluationCase),
       close,
     };

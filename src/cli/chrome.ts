@@ -44,11 +44,11 @@ export async function findChrome(): Promise<string | undefined> {
   return installed.findLast(({ browser }) => browser === BrowserKind.CHROME)?.executablePath;
 }
 
-function flags(hardware: boolean): string[] {
+function flags(hasWebGpu: boolean, hardware: boolean): string[] {
   const vulkan = ['--enable-features=Vulkan', '--use-angle=vulkan', '--disable-vulkan-surface'];
   return [
-    // Allows SwiftShader, the adapter of a machine without a GPU.
-    '--enable-unsafe-webgpu',
+    // The first allows SwiftShader, the adapter of a machine without a GPU.
+    hasWebGpu ? '--enable-unsafe-webgpu' : '--disable-features=WebGPUService',
     '--disable-component-update',
     ...(hardware ? ['--enable-gpu', ...(process.platform === 'linux' ? vulkan : [])] : []),
     // Chrome will not start as root with its sandbox on.
@@ -62,9 +62,15 @@ function mayHaveGpu(): boolean {
   return ['/dev/dri/renderD128', '/dev/nvidiactl'].some((device) => allows(device, constants.R_OK | constants.W_OK));
 }
 
-export async function launchChrome(): Promise<Browser> {
+export async function launchChrome({ hasWebGpu = true } = {}): Promise<Browser> {
   const executablePath = await findChrome();
   if (!executablePath) throw new Error('Chrome was not found. Install Chrome or Chromium, or name it in CHROME_PATH.');
   // A run can outlast any timeout, and the command handles Ctrl-C itself. The pipe leaves no debugging port open.
-  return launch({ executablePath, args: flags(mayHaveGpu()), pipe: true, protocolTimeout: 0, handleSIGINT: false });
+  return launch({
+    executablePath,
+    args: flags(hasWebGpu, hasWebGpu && mayHaveGpu()),
+    pipe: true,
+    protocolTimeout: 0,
+    handleSIGINT: false,
+  });
 }

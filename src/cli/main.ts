@@ -11,9 +11,10 @@ import { ADVISED_TARGETS } from '../studies/advise/tables.ts';
 import type { Evaluation } from '../studies/evaluate.ts';
 import { checkCommand } from './check-command.ts';
 import { loadCases, loadExperiment, within } from './load.ts';
-import { programCommand, runCommand } from './run-command.ts';
+import { measuresIn, programCommand, runCommand } from './run-command.ts';
 import { BACKENDS, type BackendChoice, withRunner } from './runner.ts';
 import { serveSite } from './serve.ts';
+import { mergeCommand, parseShard } from './shard-commands.ts';
 import { printable, wrap } from './terminal.ts';
 
 const BAD_INPUT = 2;
@@ -63,16 +64,24 @@ const program = new Command('estimator-lab')
   .version(version)
   .exitOverride();
 
-function studyCommand(name: string, description: string): Command {
+function showOption(): Option {
+  return new Option('--show <measures>', `the snr tables to print, from ${Object.keys(MEASURES).join(', ')}`)
+    .argParser(measuresIn)
+    .default(['snr', 'variance', 'bias'], 'snr,variance,bias');
+}
+
+function resultCommand(name: string, description: string): Command {
   return program
     .command(name)
     .description(description)
-    .addOption(backendOption())
     .option('--json', 'print the result as JSON, in place of the tables')
     .option('--out <file>', 'save the result as JSON')
     .option('--csv <file>', 'save its main table')
-    .option('--plot <file>', 'save its main charts, as .svg or .png')
-    .option('--seed <number>', 'the seed', wholeNumber);
+    .option('--plot <file>', 'save its main charts, as .svg or .png');
+}
+
+function studyCommand(name: string, description: string): Command {
+  return resultCommand(name, description).addOption(backendOption()).option('--seed <number>', 'the seed', wholeNumber);
 }
 
 function withProgramFiles(command: Command): Command {
@@ -94,7 +103,8 @@ function onProgram(study: 'fit' | 'advise', description: string): Command {
 
 studyCommand('run', 'run an experiment, and print its tables')
   .argument('<experiment>', "an experiment or result file, a preset's id, or a link")
-  .option('--show <measures>', `the snr tables to print, from ${Object.keys(MEASURES).join(', ')}`, 'snr,variance,bias')
+  .addOption(showOption())
+  .option('--shard <i/n>', 'run one of n parts of the replicates, for merge to join', parseShard)
   .option('--K <list>', 'override K: 1,5,50 or 1..1024 for doublings', parseKList)
   .option('--estimators <ids>', 'override the estimators: iwae,dreg', wordsIn)
   .option('--replicates <count>', 'override the number of replicates', wholeNumber)
@@ -107,6 +117,11 @@ studyCommand('run', 'run an experiment, and print its tables')
   .option('--checkpoint <estimator:K:step>', "measure SNR against K at a checkpoint in a race's result")
   .option('--draws <file>', "save a fit's draws as CSV")
   .action(runCommand);
+
+resultCommand('merge', 'join the shards of an experiment into its result')
+  .argument('<shards...>', 'the files that "run --shard" saved')
+  .addOption(showOption())
+  .action(mergeCommand);
 
 onProgram('fit', 'fit a guide, and print the importance-weighted posterior').option(
   '--draws <file>',
@@ -151,6 +166,14 @@ program
   .argument('[id]')
   .option('--json', 'list them as JSON')
   .action(presetsCommand);
+
+program
+  .command('bench')
+  .description('time every study on this machine, through the page, the command and the library')
+  .argument('[words...]', 'only the jobs whose names have one of these')
+  .addOption(new Option('--backend <name>', 'only this one').choices(['webgpu', 'cpu']))
+  .option('--json', 'print the times as JSON')
+  .action(async (words, flags) => (await import('./bench/command.ts')).benchCommand(words, flags));
 
 program
   .command('serve')

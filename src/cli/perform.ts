@@ -75,6 +75,27 @@ async function attachmentsFor({ study }: AnyExperiment, { images, resume, save }
   };
 }
 
+/** Finds a fault in the outputs before the work, and not after it. */
+export async function checkOutputs({ out, draws, csv, plot }: Omit<OutputFlags, 'backend'>): Promise<void> {
+  if (plot !== undefined && !/\.(svg|png)$/i.test(plot))
+    throw new InputError('--plot: the name must end in .svg or .png.');
+  for (const path of [out, draws, csv, plot]) if (path !== undefined) await requireWritable(path);
+}
+
+export async function present(
+  result: Result<Study>,
+  { json, out, csv, plot }: Omit<OutputFlags, 'backend'>,
+  measures: readonly MeasureId[],
+  shown: Pick<Shared, 'view' | 'pinned'> = {},
+): Promise<void> {
+  const { experiment } = result;
+  console.log(json ? JSON.stringify(result) : printable(formatReport(result, measures, process.stdout.columns || 120)));
+  if (out !== undefined) await writeAtomically(out, `${JSON.stringify(result)}\n`);
+  if (csv !== undefined) await writeAtomically(csv, tableOf({ experiment, summary: result }));
+  if (plot !== undefined) await savePlot(plot, { ...shown, experiment, summary: result });
+  for (const warning of result.warnings) console.error(`Warning: ${printable(warning)}`);
+}
+
 /** `file` is named in front of any fault in the input. */
 export async function perform(
   experiment: AnyExperiment,
@@ -83,11 +104,9 @@ export async function perform(
   measures: readonly MeasureId[] = [],
   shown: Pick<Shared, 'view' | 'pinned'> = {},
 ): Promise<Result<Study>> {
-  const { out, draws, csv, plot } = flags;
-  if (plot !== undefined && !/\.(svg|png)$/i.test(plot))
-    throw new InputError('--plot: the name must end in .svg or .png.');
+  const { draws } = flags;
   if (draws !== undefined && experiment.study !== 'fit') throw new InputError('--draws: only a fit has draws.');
-  for (const path of [out, draws, csv, plot]) if (path !== undefined) await requireWritable(path);
+  await checkOutputs(flags);
   const wanted =
     experiment.study === 'fit' && draws !== undefined
       ? { ...experiment, draws: experiment.draws || EXPORTED_DRAWS }
@@ -95,14 +114,7 @@ export async function perform(
   const result = await within(file, async () =>
     runWithProgress(wanted, flags.backend, await attachmentsFor(experiment, flags)),
   );
-
-  console.log(
-    flags.json ? JSON.stringify(result) : printable(formatReport(result, measures, process.stdout.columns || 120)),
-  );
-  if (out !== undefined) await writeAtomically(out, `${JSON.stringify(result)}\n`);
-  if (csv !== undefined) await writeAtomically(csv, tableOf({ experiment, summary: result }));
-  if (plot !== undefined) await savePlot(plot, { ...shown, experiment, summary: result });
-  for (const warning of result.warnings) console.error(`Warning: ${printable(warning)}`);
+  await present(result, flags, measures, shown);
   if (result.progress < 1)
     throw new Error(`Stopped at ${Math.floor(100 * result.progress)}%. The result covers what was done.`);
   if (draws !== undefined && isResultOf('fit', result)) await writeAtomically(draws, drawsAsCsv(result));

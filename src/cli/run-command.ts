@@ -4,16 +4,18 @@ import { snrAt } from '../experiment/checkpoint.ts';
 import { wordsIn } from '../experiment/format.ts';
 import { MEASURES, type MeasureId } from '../experiment/measures.ts';
 import { parseExperiment } from '../experiment/schema.ts';
+import type { ShardName } from '../experiment/shards.ts';
 import { formatOf } from '../experiment/summaries/index.ts';
 import type { AnyExperiment } from '../experiment/types.ts';
 import type { CheckpointRow } from '../studies/train/tables.ts';
 import { inlineFiles, loadExperiment } from './load.ts';
 import { type OutputFlags, perform } from './perform.ts';
+import { shardCommand } from './shard-commands.ts';
 
 /** Any other flag is a field of the experiment, already parsed. */
 type Flags = OutputFlags & Readonly<Record<string, unknown>>;
 
-function measuresIn(list: string): MeasureId[] {
+export function measuresIn(list: string): MeasureId[] {
   const known = Object.keys(MEASURES);
   const stray = wordsIn(list).find((word) => !known.includes(word));
   if (stray) throw new InputError(`--show: unknown measure "${stray}".${suggest(stray, known)}`);
@@ -42,7 +44,7 @@ function atCheckpoint(
 
 export async function runCommand(
   name: string,
-  { show, checkpoint, ...flags }: Flags & { show: string; checkpoint?: string },
+  { show, checkpoint, shard, ...flags }: Flags & { show: MeasureId[]; checkpoint?: string; shard?: ShardName },
 ): Promise<void> {
   const {
     experiment: loaded,
@@ -54,15 +56,10 @@ export async function runCommand(
     pinned,
   } = await loadExperiment(name);
   const overrides = { ...fieldsIn(flags), ...(flags.images && { images: basename(flags.images) }) };
-  const measures = measuresIn(show);
   const base = checkpoint === undefined ? loaded : atCheckpoint(loaded, checkpoints, checkpoint);
-  const result = await perform(
-    parseExperiment({ ...base, ...overrides } as unknown),
-    { images: imagesPath, ...flags },
-    file,
-    measures,
-    { view, pinned },
-  );
+  const experiment = parseExperiment({ ...base, ...overrides } as unknown);
+  if (shard) return shardCommand(experiment, shard, flags, file);
+  const result = await perform(experiment, { images: imagesPath, ...flags }, file, show, { view, pinned });
   if (!reported || base !== loaded || Object.keys(overrides).length > 0) return;
   const reproduces = formatOf(loaded).reproduces(result, reported);
   if (reproduces !== undefined)

@@ -1,7 +1,11 @@
+import { availableParallelism } from 'node:os';
+import { Worker } from 'node:worker_threads';
+import type { Threads } from '../cpu/crew.ts';
 import { messageOf } from '../errors.ts';
 import type { RunOptions } from '../experiment/execute.ts';
 import type { Result } from '../experiment/result.ts';
 import { evaluate, run } from '../experiment/run.ts';
+import { runShard, type Shard, type ShardName } from '../experiment/shards.ts';
 import type { AnyExperiment, EvaluationCase, Study } from '../experiment/types.ts';
 import type { Evaluation } from '../studies/evaluate.ts';
 import type { Attachments } from '../studies/vae/study.ts';
@@ -15,11 +19,25 @@ export interface Runner {
     experiment: AnyExperiment,
     options: Pick<RunOptions<Study>, 'signal' | 'onSnapshot' | keyof Attachments>,
   ): Promise<Result<Study>>;
+  runShard(experiment: AnyExperiment, shard: ShardName): Promise<Shard>;
   evaluate(evaluationCase: EvaluationCase): Promise<Evaluation<boolean>>;
   close(): Promise<void>;
 }
 
-const IN_PROCESS: Runner = { run, evaluate, close: async () => {} };
+/** The command is built into dist/, beside this file. */
+const THREAD = new URL(/* @vite-ignore */ 'thread.js', import.meta.url);
+
+const threads: Threads = {
+  count: availableParallelism(),
+  start: (onAnswer, onError) => new Worker(THREAD).on('message', onAnswer).on('error', onError),
+};
+
+const IN_PROCESS: Runner = {
+  run: (experiment, options) => run<Study>(experiment, { ...options, threads }),
+  runShard: (experiment, shard) => runShard(experiment, shard, { threads }),
+  evaluate,
+  close: async () => {},
+};
 
 async function openRunner(choice: BackendChoice): Promise<Runner> {
   if (choice === 'cpu') return IN_PROCESS;

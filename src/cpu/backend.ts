@@ -5,24 +5,48 @@ import type { PointJob } from '../engine/density.ts';
 import type { Job } from '../engine/job.ts';
 import type { LaneStates, TrainingJob } from '../engine/training.ts';
 import { compileToJavaScript } from '../ir/javascript.ts';
+import { Crew, type Threads } from './crew.ts';
 import { CpuDenseRunner } from './dense.ts';
 import { ReplicateRunner } from './replicates.ts';
 import { Trainer } from './trainer.ts';
 
-/** Runs the same routines as the GPU, in f64 on the calling thread. */
+/** Starting threads and compiling the job in each is not worth it for less. */
+const LONG_JOB_MILLISECONDS = 1_500;
+
+/** Runs the same routines as the GPU, in f64. */
 export class CpuBackend implements Backend {
   readonly name = 'cpu';
   readonly adapter = 'CPU (f64)';
   readonly software = false;
 
+  constructor(private readonly threads?: Threads) {}
+
+  /** It starts alone. If the job turns out to be long, other threads take it over once they are ready. */
   async *measure(job: Job, signal?: AbortSignal): AsyncIterable<Progress> {
+    const { threads } = this;
     const runner = new ReplicateRunner(job);
     const progress = (): Progress => ({ replicates: runner.replicates, tally: async () => runner.tally() });
     const breather = new Breather(signal);
-    for (const _ of runner.run()) {
-      if (!breather.isDue || runner.replicates === job.replicates) continue;
-      yield progress();
-      await breather.breathe();
+    const [first, started] = [runner.replicates, performance.now()];
+    const millisecondsEach = (): number => (performance.now() - started) / (runner.replicates - first + 1);
+    const canShare = threads && Crew.sizeFor(threads, job) > 1;
+    let crew: Crew | undefined;
+    try {
+      while (runner.replicates < job.replicates && !crew?.isReady) {
+        for (const _ of runner.step()) {
+          if (!breather.isDue || runner.replicates === job.replicates) continue;
+          if (canShare && millisecondsEach() * (job.replicates - runner.replicates) > LONG_JOB_MILLISECONDS)
+            crew ??= new Crew(threads, job, signal);
+          yield progress();
+          await breather.breathe();
+        }
+      }
+      for await (const stretch of crew?.stretches(runner.replicates, millisecondsEach()) ?? []) {
+        runner.take(stretch);
+        if (runner.replicates < job.replicates) yield progress();
+      }
+    } finally {
+      crew?.dismiss();
     }
     yield progress();
   }

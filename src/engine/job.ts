@@ -36,6 +36,10 @@ export interface JobSettings {
   /** The examples, by their place in the experiment. */
   readonly batch: readonly number[];
   readonly replicates: number;
+  /** A shard leaves out those before this. */
+  readonly firstReplicate?: number;
+  /** What another thread needs to make this job again. */
+  readonly recipe?: unknown;
   readonly seed: number;
   /** How many log weights to keep: those of the first example's samples, replicate by replicate. */
   readonly keptLogWeights: number;

@@ -128,3 +128,8 @@ export class Lineup {
     return { estimator, references: { phi, theta }, sameMean: { phi: ownMean ? helpers(ownMean) : phi, theta: [] } };
   }
 }
+
+/** An estimator that trains well on most programs of a kind. */
+export function steadyEstimator({ discreteLatent }: Model): string {
+  return discreteLatent ? 'rws' : 'dreg';
+}

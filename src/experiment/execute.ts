@@ -1,4 +1,5 @@
 import { version } from '../../package.json';
+import type { Threads } from '../cpu/crew.ts';
 import type { Backend } from '../engine/backend.ts';
 import { DeviceLimitError } from '../errors.ts';
 import { WebGpuBackend, type WebGpuOptions } from '../gpu/backend.ts';
@@ -7,7 +8,7 @@ import { SnrStudy } from '../studies/snr/study.ts';
 import type { Report, Work } from '../studies/study.ts';
 import type { Attachments } from '../studies/vae/study.ts';
 import { withExperiment } from './remote.ts';
-import type { Result, TablesOf } from './result.ts';
+import type { Environment, Result, TablesOf } from './result.ts';
 import type { ExperimentOf, Study } from './types.ts';
 import { modelSourceOf } from './types.ts';
 
@@ -16,6 +17,8 @@ export interface BackendOptions extends WebGpuOptions {
   readonly device?: GPUDevice;
   /** Whether work that is too large for the device moves to the CPU, and does not fail. */
   readonly fallBack?: boolean;
+  /** How the page and the command give the CPU backend more cores. They cannot change a result. */
+  readonly threads?: Threads;
 }
 
 export interface RunOptions<Name extends Study = 'snr'> extends BackendOptions, Attachments {
@@ -31,11 +34,11 @@ const SNAPSHOT_SHARE = 0.1;
 
 /** Does `work` on the device's backend, or on the CPU's with the reason why. */
 export async function onBackend<Found>(
-  { device, fallBack, ...options }: BackendOptions,
+  { device, fallBack, threads, ...options }: BackendOptions,
   work: (backend: Backend, notes: string[]) => Promise<Found>,
 ): Promise<Found> {
   const onCpu = async (notes: string[]): Promise<Found> =>
-    work(new (await import('../cpu/backend.ts')).CpuBackend(), notes);
+    work(new (await import('../cpu/backend.ts')).CpuBackend(threads), notes);
   if (!device) return onCpu([]);
   try {
     return await work(new WebGpuBackend(device, options), []);
@@ -44,6 +47,10 @@ export async function onBackend<Found>(
     if (!fallBack) throw new DeviceLimitError(`${error.message} The CPU backend can run it.`);
     return onCpu([`${error.message} It ran on the CPU instead.`]);
   }
+}
+
+export function environmentOf({ name, adapter, software }: Backend): Environment {
+  return { backend: name, adapter, software, version };
 }
 
 type Runner<Name extends Study> = (
@@ -83,7 +90,7 @@ export async function execute<Name extends Study>(
 
   return onBackend(options, async (backend, notes) => {
     const work: Work = { backend, signal: options.signal, samples: 0, notes: new Set(notes) };
-    const environment = { backend: backend.name, adapter: backend.adapter, software: backend.software, version };
+    const environment = environmentOf(backend);
     function resultOf(progress: number, tables: TablesOf[Study]): Result<Name> {
       const seconds = (performance.now() - started) / 1000;
       const timing = { seconds, samples: work.samples, samplesPerSecond: work.samples / seconds };

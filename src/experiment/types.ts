@@ -69,7 +69,11 @@ export type ExperimentOf<Name extends Study> = Extract<AnyExperiment, { readonly
 /** An experiment as a user writes it. Without a `study`, it is `snr`. */
 export type ExperimentInput<Name extends Study = 'snr'> = (Name extends 'vae' ? unknown : Pick<Problem, 'model'>) & {
   readonly study?: Name;
-} & Partial<Omit<ExperimentOf<Name>, 'study'>>;
+} & {
+  readonly [Field in Exclude<keyof ExperimentOf<Name>, 'study'>]?: Field extends 'network' | 'evaluation' | 'measure'
+    ? Partial<ExperimentOf<Name>[Field]>
+    : ExperimentOf<Name>[Field];
+};
 
 export interface EvaluationCase extends Problem {
   readonly estimators: readonly EstimatorChoice[];

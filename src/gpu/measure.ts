@@ -14,7 +14,7 @@ const MOMENT_COST = 4 * MEMORY_COST;
 
 /** Takes a job's replicates to their moments, a tile at a time. */
 export async function* measure(job: Job, workspace: Workspace, pace: Pace): AsyncGenerator<Progress, void> {
-  const { layout, traced, tracedReplicates } = job;
+  const { layout, traced, tracedReplicates, firstReplicate = 0 } = job;
   const plan = await TilePlan.of(job, pace.profile, true);
   const { moments, traces } = outputKernels(plan.combinations, pace.profile);
   const { fewestReplicates, mostReplicates } = plan.split;
@@ -30,8 +30,8 @@ export async function* measure(job: Job, workspace: Workspace, pace: Pace): Asyn
   const blockSize = REPLICATES_PER_BLOCK * batches;
   const replicateCost = plan.replicateCost + MOMENT_COST * layout.outputs;
 
-  for (let done = 0; done < job.replicates; ) {
-    if (done > 0 && done % blockSize === 0) {
+  for (let done = firstReplicate; done < job.replicates; ) {
+    if (done > firstReplicate && done % blockSize === 0) {
       await addMoments(workspace, finishedBlocks);
       await submitter.clear('moments');
     }

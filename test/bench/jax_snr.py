@@ -1,8 +1,8 @@
-"""The Gaussian job as an expert would write it in JAX, with derivatives by hand.
+"""The Gaussian and logistic jobs as an expert would write them in JAX, with derivatives by hand.
 
 Six estimators share one set of samples, and the program returns the mean and variance over replicates of each
-one's gradient in the guide's mean and logStd. It reads the job as a line of JSON and finds its fastest generator
-and chunk size. Then it runs once, and prints a line of JSON, for each further line that it reads.
+one's gradient in the guide's mean and logStd. Each K is a run of its own, with the fastest generator and chunk size
+for that K.
 """
 
 import json
@@ -13,13 +13,28 @@ import jax
 import jax.numpy as jnp
 
 
-def build(job, chunk):
-    mu, x, mean = (jnp.array(job[name]) for name in ("mu", "x", "mean"))
-    std, k = jnp.exp(jnp.array(job["logStd"])), job["K"]
-    constant = jnp.sum(jnp.log(std) - 0.5 * jnp.log(2 * jnp.pi))
+def gaussian(job):
+    mu, x = jnp.array(job["mu"]), jnp.array(job["x"])
+    constant = -0.5 * mu.size * jnp.log(2 * jnp.pi)
+    return lambda z: (jnp.sum(-0.5 * (z - mu) ** 2 - 0.5 * (x - z) ** 2) + constant, x + mu - 2 * z)
+
+
+def logistic(job):
+    rows, y = jnp.array(job["X"]), jnp.array(job["y"], float)
 
     def joint(z):
-        return jnp.sum(-0.5 * (z - mu) ** 2 - 0.5 * (x - z) ** 2), x + mu - 2 * z
+        t = rows @ z
+        e = jnp.exp(-jnp.abs(t))
+        value = jnp.sum(y * t - jnp.maximum(t, 0) - jnp.log1p(e)) - 0.5 * z @ z
+        return value, (y - jnp.where(t > 0, 1, e) / (1 + e)) @ rows - z
+
+    return joint
+
+
+def build(job, k, chunk):
+    joint = (logistic if "X" in job else gaussian)(job)
+    mean, std = jnp.array(job["mean"], float), jnp.exp(jnp.array(job["logStd"]))
+    constant = jnp.sum(jnp.log(std))
 
     def replicate(eps):
         log_p, slope = jax.vmap(joint)(mean + std * eps)
@@ -41,25 +56,33 @@ def build(job, chunk):
     return jax.jit(run)
 
 
-def timed(run, key):
+def timed(runs):
     start = time.perf_counter()
-    mean, variance = jax.block_until_ready(run(key))
-    return {"seconds": time.perf_counter() - start, "mean": mean.tolist(), "variance": variance.tolist()}
+    found = jax.block_until_ready([run(key) for _, run, key in runs])
+    seconds = time.perf_counter() - start
+    mean, variance = (jnp.concatenate(part).tolist() for part in zip(*found))
+    return {"seconds": seconds, "mean": mean, "variance": variance}
+
+
+def fastest(job, k):
+    # Chunks too large for any cache are only worth trying on a GPU.
+    most_samples = 2**17 if jax.default_backend() == "cpu" else 2**24
+    chunks = {n for n in (16, 64, 128, 512, job["replicates"]) if n * k <= most_samples}
+    runs = {chunk: build(job, k, chunk) for chunk in chunks}
+    candidates = [
+        (f"{generator}, chunks of {chunk}", run, jax.random.key(1, impl=generator))
+        for generator in ("threefry2x32", "rbg")
+        for chunk, run in runs.items()
+    ]
+    return min(candidates, key=lambda candidate: min(timed([candidate])["seconds"] for _ in range(2)))
 
 
 def main():
     job = json.loads(sys.stdin.readline())
-    candidates = []
-    for generator in ("threefry2x32", "rbg"):
-        for chunk in (16, 64, 128, 512, job["replicates"]):
-            run, key = build(job, chunk), jax.random.key(1, impl=generator)
-            timed(run, key)
-            seconds = min(timed(run, key)["seconds"] for _ in range(2))
-            candidates.append((seconds, f"{jax.default_backend()}, {generator}, chunks of {chunk}", run, key))
-    _, setting, run, key = min(candidates, key=lambda candidate: candidate[0])
-    print(json.dumps({"setting": f"{jax.__version__}, {setting}"}), flush=True)
+    runs = [fastest(job, k) for k in job["K"]]
+    print(json.dumps({"setting": f"{jax.__version__}, {jax.default_backend()}, {runs[-1][0]}"}), flush=True)
     for _ in sys.stdin:
-        print(json.dumps(timed(run, key)), flush=True)
+        print(json.dumps(timed(runs)), flush=True)
 
 
 main()

@@ -1,6 +1,6 @@
 // What each benchmark asks of its contenders, and how their answers are compared.
 
-import { range, sum } from '../../src/math/arrays.ts';
+import { doublings, range, sum } from '../../src/math/arrays.ts';
 import { Random } from '../../src/math/random.ts';
 import { normals } from '../support/problems.ts';
 
@@ -14,7 +14,22 @@ function gaussianJob(replicates) {
   const mu = around(new Array(D).fill(0), 1);
   const x = around(mu, 1.4);
   const posteriorMean = x.map((value, d) => (value + mu[d]) / 2);
-  return { mu, x, mean: around(posteriorMean, 0.01), logStd: new Array(D).fill(0.5 * Math.log(2 / 3)), K, replicates };
+  return {
+    mu,
+    x,
+    mean: around(posteriorMean, 0.01),
+    logStd: new Array(D).fill(0.5 * Math.log(2 / 3)),
+    K: [K],
+    replicates,
+  };
+}
+
+const sweepJob = (replicates) => ({ ...gaussianJob(replicates), K: doublings(1, 1_024) });
+
+function logisticJob(replicates) {
+  const X = normals(3)(1, 512, 24);
+  const y = normals(4)(1, 512).map((noise) => Number(noise > 0));
+  return { X, y, mean: new Array(24).fill(0), logStd: new Array(24).fill(Math.log(0.09)), K: [K], replicates };
 }
 
 /** Throws unless two contenders' moments agree within Monte Carlo error. */
@@ -80,12 +95,34 @@ export const BENCHMARKS = {
     jobs: {
       'lab, WebGPU': gaussianJob(32_768),
       'lab, WebGPU, DReG typed': gaussianJob(32_768),
-      'lab, CPU': gaussianJob(4_096),
+      'lab, CPU': gaussianJob(32_768),
       'jax-js, WebGPU': gaussianJob(2_048),
       'jax-js, Wasm': gaussianJob(4_096),
       JAX: gaussianJob(32_768),
     },
     amount: ({ replicates }) => (replicates * K) / 1e6,
+    check: checkMoments,
+  },
+  sweep: {
+    kind: 'snr',
+    title: 'The same job at K = 1, 2, 4, …, 1,024',
+    unit: 'thousand replicates/s',
+    jobs: { 'lab, WebGPU': sweepJob(8_192), JAX: sweepJob(4_096) },
+    amount: ({ replicates }) => replicates / 1e3,
+    check: checkMoments,
+  },
+  logistic: {
+    kind: 'snr',
+    title: `Logistic regression: 512 × 24, K = ${K}, six estimators`,
+    unit: 'thousand samples/s',
+    jobs: {
+      'lab, WebGPU': logisticJob(1_024),
+      'lab, CPU': logisticJob(512),
+      'jax-js, WebGPU': logisticJob(256),
+      'jax-js, Wasm': logisticJob(512),
+      JAX: logisticJob(2_048),
+    },
+    amount: ({ replicates }) => (replicates * K) / 1e3,
     check: checkMoments,
   },
   train: {

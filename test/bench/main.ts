@@ -5,7 +5,7 @@ import { cpus } from 'node:os';
 import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { openSourcePage } from '../support/gpu.ts';
+import { openSourcePage, USES_DAWN } from '../support/gpu.ts';
 import { ensureChrome } from '../support/setup.ts';
 import { BENCHMARKS } from './jobs.ts';
 
@@ -61,14 +61,16 @@ async function race(contenders, { title, unit, amount, check }) {
   console.table(Object.fromEntries(rows));
 }
 
-await ensureChrome();
+if (!USES_DAWN) await ensureChrome();
 for (const study of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)) {
   const browser = await openSourcePage('test/bench/page.html');
+  const { kind = study } = BENCHMARKS[study];
   const contenders = [];
   try {
     for (const [name, job] of Object.entries(BENCHMARKS[study].jobs)) {
+      if (USES_DAWN && !['lab, WebGPU', 'JAX'].includes(name)) continue;
       console.error(`Preparing ${name}`);
-      contenders.push(await (name === 'JAX' ? inJax(study, job) : inBrowser(browser, study, name, job)));
+      contenders.push(await (name === 'JAX' ? inJax(kind, job) : inBrowser(browser, kind, name, job)));
     }
     await race(contenders.filter(Boolean), BENCHMARKS[study]);
   } finally {
@@ -76,3 +78,5 @@ for (const study of process.argv.length > 2 ? process.argv.slice(2) : Object.key
     await browser.close();
   }
 }
+// A live Dawn device keeps Node running.
+if (USES_DAWN) process.exit();

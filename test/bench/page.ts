@@ -1,32 +1,36 @@
 // The contenders that run in the browser.
 
 import { presetExperiment, requestDevice, run } from '../../src/index.ts';
+import logistic from '../../src/presets/models/logistic-regression.stan?raw';
+import { WEB_THREADS } from '../../web/worker/threads.ts';
 import { tuneFilter } from './filter-jax-js.ts';
 import { tune } from './jax-js.ts';
 import { tuneTraining } from './train-jax-js.ts';
 import { prepareAutoEncoder } from './vae-jax-js.ts';
 
-const source = `
+const gaussian = `
   data { int D; vector[D] mu; vector[D] x; }
   parameters { vector[D] z; }
   model { z ~ normal(mu, 1); x ~ normal(z, 1); }`;
 const IDS = ['reinforce', 'reparam', 'iwae', 'stl', 'dreg', 'rws'];
 
-async function prepareLab({ mu, x, mean, logStd, K, replicates }, device, dreg = 'dreg') {
+async function prepareLab({ mu, x, X, y, mean, logStd, K, replicates }, device, dreg = 'dreg') {
   const estimators = IDS.map((id) => (id === 'dreg' ? dreg : id));
   const experiment = {
-    model: { source },
-    data: { D: mu.length, mu, x },
+    model: { source: X ? logistic : gaussian },
+    data: X ? { N: y.length, D: mean.length, X, y } : { D: mean.length, mu, x },
     values: { mean, logStd },
     estimators,
-    K: [K],
+    K,
     replicates,
   };
   const first = await run({ ...experiment, replicates: 1 }, { device });
   const timed = async () => {
-    const { gradients, timing } = await run(experiment, { device });
+    const { gradients, timing } = await run(experiment, { device, threads: WEB_THREADS });
     const table = (field) =>
-      IDS.map((id) => gradients.filter((row) => row.estimator === id).flatMap((row) => row[field]));
+      K.flatMap((k) =>
+        IDS.map((id) => gradients.filter((row) => row.estimator === id && row.K === k).flatMap((row) => row[field])),
+      );
     return { seconds: timing.seconds, mean: table('mean'), variance: table('variance') };
   };
   const { adapter, software } = first.environment;
@@ -81,7 +85,7 @@ async function prepareFilter({ x, K, replicates, values }, device) {
     replicates,
   };
   const timed = async () => {
-    const { gradients, bounds, timing } = await run(experiment, { device });
+    const { gradients, bounds, timing } = await run(experiment, { device, threads: WEB_THREADS });
     const { mean, standardError } = bounds.find(({ objective }) => objective === 'smc');
     return {
       seconds: timing.seconds,

@@ -1,9 +1,8 @@
-import { launch } from 'puppeteer-core';
 import { describe, expect, test } from 'vitest';
-import { findChrome } from '../../src/cli/chrome.ts';
 import { formatFigure } from '../../src/experiment/format.ts';
-import { presetExperiment } from '../../src/index.ts';
+import { presetExperiment, run } from '../../src/index.ts';
 import { command } from '../support/command.ts';
+import { relativeError } from '../support/compare.ts';
 import { fragmentOf, usePage } from '../support/page.ts';
 import { oneGaussian } from '../support/problems.ts';
 
@@ -220,17 +219,20 @@ describe('with WebGPU', () => {
 });
 
 describe('without WebGPU', () => {
-  const args = [
-    '--disable-features=WebGPUService',
-    '--disable-component-update',
-    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
-  ];
-  const open = usePage(async () => launch({ executablePath: await findChrome(), args }));
+  const open = usePage({ hasWebGpu: false });
 
   test('it runs on the CPU and says so', async () => {
     const tab = await open(await fragmentOf({ ...presetExperiment('eight-schools'), replicates: 64 }));
     await tab.until('finished');
     expect(await tab.text('.adapter')).toBe('CPU (f64), as this browser has no WebGPU');
     expect(await tab.cells('figures')).toHaveLength(54);
+  });
+
+  test('a long run, which other threads take over, gives the numbers of one thread', async () => {
+    const experiment = { ...presetExperiment('rainforth'), K: [4, 256], replicates: 8_000 };
+    const tab = await open(await fragmentOf(experiment));
+    await tab.until('finished');
+    const means = ({ gradients }) => gradients.map(({ mean }) => mean);
+    expect(relativeError(means(JSON.parse(await tab.save('json'))), means(await run(experiment)))).toBeLessThan(1e-12);
   });
 });

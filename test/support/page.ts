@@ -74,13 +74,13 @@ function drive(page) {
 }
 
 /** Serves the built site. Any error in a page, or request to another origin, fails the test. */
-export function usePage(launch = launchChrome) {
+export function usePage(chrome = {}) {
   let browser: Awaited<ReturnType<typeof launchChrome>>;
   let server: Awaited<ReturnType<typeof startServer>>;
   const faults = [];
   const pages = [];
   beforeAll(async () => {
-    [browser, server] = await Promise.all([launch(), startServer()]);
+    [browser, server] = await Promise.all([launchChrome(chrome), startServer()]);
     await browser
       .defaultBrowserContext()
       .overridePermissions(server.url, ['clipboard-read', 'clipboard-sanitized-write']);

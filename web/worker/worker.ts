@@ -4,6 +4,7 @@ import type { Result } from '../../src/experiment/result.ts';
 import type { Study } from '../../src/experiment/types.ts';
 import { requestDevice } from '../../src/gpu/profile.ts';
 import type { Reply, Request } from './protocol.ts';
+import { WEB_THREADS } from './threads.ts';
 
 let connection: Promise<GPUDevice | undefined> | undefined;
 let running = new AbortController();
@@ -39,6 +40,7 @@ self.addEventListener('message', async ({ data: { id, experiment, files } }: Mes
         ...files,
         device,
         fallBack: true,
+        threads: WEB_THREADS,
         signal,
         onSnapshot: report,
         onCheckpoint: (checkpoint) => reply({ id, checkpoint }),

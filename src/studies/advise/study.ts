@@ -1,14 +1,14 @@
 import { InputError } from '../../errors.ts';
 import { CATALOGUE } from '../../estimators/catalogue.ts';
 import { type EstimatorChoice, existsAt, resolveEstimators } from '../../estimators/estimator.ts';
-import { Lineup } from '../../estimators/lineup.ts';
+import { Lineup, steadyEstimator } from '../../estimators/lineup.ts';
 import { clamp, doublings } from '../../math/arrays.ts';
 import { compileModel } from '../../model/compile.ts';
 import type { Values } from '../../model/coordinates.ts';
 import type { ModelSource } from '../../model/model.ts';
 import { chooseBatch } from '../batch.ts';
 import { fitValues } from '../fit/fitted.ts';
-import { DEFAULT_BATCH_SIZE, steadyEstimator } from '../fit/settle.ts';
+import { DEFAULT_BATCH_SIZE } from '../fit/settle.ts';
 import { roundReporter } from '../fit/study.ts';
 import { SnrStudy } from '../snr/study.ts';
 import type { SnrTables } from '../snr/tables.ts';

@@ -1,6 +1,8 @@
 // Trains a written guide, or θ, until it stops improving. Each round races a ladder of learning rates from the best
 // values so far, and the next ladder is centred on the winner.
+
 import { InputError } from '../../errors.ts';
+import { steadyEstimator } from '../../estimators/lineup.ts';
 import type { Values } from '../../model/coordinates.ts';
 import type { Model, ModelSource } from '../../model/model.ts';
 import type { Work } from '../study.ts';
@@ -16,11 +18,6 @@ const MOST_ROUNDS = 20;
 const TOLERANCE = 0.005;
 const SMALL_GAINS_TO_STOP = 2;
 export const DEFAULT_BATCH_SIZE = 16;
-
-/** An estimator that trains well on most programs of a kind. */
-export function steadyEstimator({ discreteLatent }: Model): string {
-  return discreteLatent ? 'rws' : 'dreg';
-}
 
 export async function settle(
   source: ModelSource,

@@ -95,6 +95,7 @@ export class SnrPoint {
     this.job = buildJob(model, layout, draws, {
       batch: chooseBatch(model.exampleCount, settings.batchSize),
       replicates,
+      recipe: [source, settings] satisfies ConstructorParameters<typeof SnrPoint>,
       seed,
       keptLogWeights: KEPT_LOG_WEIGHTS,
       traced,

@@ -1,3 +1,4 @@
+import type { Tally } from '../../engine/backend.ts';
 import { largestK } from '../../engine/job.ts';
 import { requireMeasurable } from '../../engine/layout.ts';
 import { located } from '../../errors.ts';
@@ -21,7 +22,7 @@ const SKETCH_REPLICATES = 32;
 
 /** The signal-to-noise study. Making one compiles the program and finds every fault in the input. */
 export class SnrStudy {
-  private readonly points: SnrPoint[] = [];
+  readonly points: SnrPoint[] = [];
 
   constructor(
     source: ModelSource,
@@ -64,6 +65,12 @@ export class SnrStudy {
       }
     }
     return this.join(results);
+  }
+
+  /** The tables of work that was done elsewhere, with a tally for each point. */
+  async tabulate(tallies: readonly Tally[]): Promise<SnrTables> {
+    for (const point of this.points) await point.examineFilter();
+    return this.join(this.points.map((point, place) => point.tabulate(tallies[place])));
   }
 
   private join(results: readonly PointResult[]): SnrTables {

@@ -1,0 +1,3 @@
+import { fulfil } from '../../src/experiment/thread.ts';
+
+self.addEventListener('message', ({ data }) => self.postMessage(fulfil(data)));
