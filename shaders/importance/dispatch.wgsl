@@ -9,9 +9,9 @@ struct Dispatch {
   replicates: u32,
   first_example: u32,
   examples: u32,
-  states_per_row: u32,
   state: u32,            // the first state written
   other_state: u32,      // merge: the first state read
+  carries: u32,          // sample: 1 to go on from the state before
   first_sample: u32,
   end_sample: u32,
   segment_length: u32,   // samples for each thread

@@ -15,6 +15,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let cell = output * dispatch.batches + (dispatch.first_replicate + first) % dispatch.batches;
   let first_pair = first_pair_of(output);
 
+  let batches = dispatch.batches;
+  let replicates = dispatch.replicates;
   var running = moments[cell];
   var replicate = first;
   loop {
@@ -26,8 +28,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     running.mean += nudge;
     running.squares += shift * (shift - nudge);
     continuing {
-      replicate += dispatch.batches;
-      break if replicate >= dispatch.replicates;
+      replicate += batches;
+      break if replicate >= replicates;
     }
   }
   moments[cell] = running;

@@ -15,13 +15,14 @@ struct Term {
 var<private> first_feature: u32;
 var<private> normaliser: f32;
 var<private> first_sum: u32;
+var<private> sum_stride: u32;
 
 fn feature_sum(feature: i32) -> f32 {
   return normaliser * states[slot_of(first_feature, u32(feature))];
 }
 
 fn sum_at(coordinate: i32) -> u32 {
-  return first_sum + u32(coordinate) * dispatch.replicates;
+  return first_sum + u32(coordinate) * sum_stride;
 }
 
 // In the order of DIAGNOSTICS on the host.
@@ -41,6 +42,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let k_count = arrayLength(&values_of_k);
   let k_index = thread / dispatch.replicates % k_count;
   let term = TERMS[thread / dispatch.replicates / k_count];
+  sum_stride = dispatch.replicates;
   first_sum = (k_index * SUMS_PER_K + term.start) * dispatch.replicates + replicate;
 
   // The test is at the end because a software adapter runs the body of a `for` once more, with its lanes masked.

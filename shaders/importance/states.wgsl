@@ -1,14 +1,18 @@
-// A state is a Weights, then FEATURES sums for each channel in use. One slot of all states lies together, so that
-// neighbouring threads touch neighbouring memory.
+// A state is a Weights, then FEATURES sums for each channel in use. STATE_BLOCK states are interleaved, so that
+// neighbouring threads touch neighbouring memory, and a processor's cache still holds all of a state.
+// Generated: STATE_SIZE, STATE_BLOCK.
 
 @group(0) @binding(1) var<storage, read_write> states: array<f32>;
 
+// Where its first slot is.
 fn state_of(row: u32, state: u32) -> u32 {
-  return state * rows() + row;
+  let number = state * rows() + row;
+  let in_block = number % STATE_BLOCK;
+  return (number - in_block) * STATE_SIZE + in_block;
 }
 
 fn slot_of(state: u32, slot: u32) -> u32 {
-  return slot * (dispatch.states_per_row * rows()) + state;
+  return state + slot * STATE_BLOCK;
 }
 
 fn load_weights(state: u32) -> Weights {

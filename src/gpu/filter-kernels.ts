@@ -14,7 +14,7 @@ import { isConstant } from '../ir/node.ts';
 import type { Statement } from '../ir/schedule.ts';
 import { range } from '../math/arrays.ts';
 import { RESAMPLING_SCHEMES } from '../model/model.ts';
-import { firstSlot, regionReads } from './generate-sampler.ts';
+import { firstSlot, regionReads, stateLayout } from './generate-sampler.ts';
 import { HeldValues } from './held-values.ts';
 import type { KernelSource } from './kernels.ts';
 import { assemble, buffersOf, memoryOf, noiseOf, requireShort } from './kernels.ts';
@@ -99,6 +99,7 @@ export class FilterKernel {
         each(stateSize, (at) => `particles[pull_at(${at})] += particles[first + u32(${at}) * stride];`),
       ),
       define('retrace()', [code]),
+      stateLayout(filter),
       states,
       backward,
     ]);

@@ -6,7 +6,7 @@ import type { Layout } from '../engine/layout.ts';
 import { work } from '../ir/schedule.ts';
 import { clamp, sum } from '../math/arrays.ts';
 import { FilterKernel } from './filter-kernels.ts';
-import { stateSize } from './generate-sampler.ts';
+import { stateBytes, stateSize } from './generate-sampler.ts';
 import type { KernelSource } from './kernels.ts';
 import { buffersOf } from './kernels.ts';
 import type { Profile } from './profile.ts';
@@ -82,7 +82,7 @@ export class FilterPlan {
     return {
       ...this.rows.buffers(replicates, rows),
       particles: 4 * replicates * filterValues(filter.sequence, largestK(job)),
-      [buffersOf(filter).states]: 4 * rows * job.layout.Ks.length * stateSize(filter),
+      [buffersOf(filter).states]: stateBytes(stateSize(filter), rows * job.layout.Ks.length),
     };
   }
 
@@ -101,7 +101,6 @@ export class FilterPlan {
       repeat,
       first_example: 0,
       examples: steps,
-      states_per_row: Ks.length,
       stream: 'stream' in noise ? noise.stream : 0,
     };
     if (repeat === 0) await this.rows.follow(submitter, tile);

@@ -9,6 +9,7 @@ import { STREAMED, type Streamed } from '../estimators/channels.ts';
 import type { Role } from '../estimators/record.ts';
 import type { Regions } from '../ir/hoist.ts';
 import type { Node } from '../ir/node.ts';
+import { doublings } from '../math/arrays.ts';
 import { HeldValues } from './held-values.ts';
 import { type Access, constants, define, type Generated, known, printWgsl } from './wgsl.ts';
 
@@ -21,6 +22,22 @@ const MOST_PRIVATE_DRAWS = 96;
 
 export function stateSize({ sampler, terms }: Pass): number {
   return WEIGHT_SLOTS + sampler.featureCount * terms.channels().length;
+}
+
+const STATE_BLOCK = 32;
+/** Very large states come in smaller blocks. */
+const MOST_BLOCK_VALUES = 2 ** 19;
+
+/** With room to finish the last block. */
+export function stateBytes(size: number, count: number): number {
+  return 4 * (size * count + Math.min(STATE_BLOCK * size, MOST_BLOCK_VALUES));
+}
+
+export function stateLayout(pass: Pass): string {
+  return constants({
+    STATE_SIZE: stateSize(pass),
+    STATE_BLOCK: doublings(1, STATE_BLOCK).findLast((block) => block * stateSize(pass) <= MOST_BLOCK_VALUES) ?? 1,
+  });
 }
 
 export function firstSlot({ sampler, terms }: Pass, channel?: Channel): number {
@@ -119,8 +136,8 @@ export function generateWeigh(pass: Pass, mostHeld: number): Generated {
 export function generateSums(pass: Pass): string {
   const { sampler, terms } = pass;
   const { local, stored } = placeFeatures(pass);
-  const inState = (channel: Channel, feature: string): string =>
-    `states[slot_of(state, ${firstSlot(pass, channel)}u + ${feature})]`;
+  const inState = (channel: Channel, feature: string, state = 'state'): string =>
+    `states[slot_of(${state}, ${firstSlot(pass, channel)}u + ${feature})]`;
   const inLocal = (channel: Channel, { start }: Feature): string => `sum_${channel}_${start}`;
   const update = (channel: Channel, value: string, sum: (of: Channel) => string): string => {
     if (typeof channel === 'number') return `${sum(channel)} += lane_dot(coefficient${channel}, ${value});`;
@@ -134,12 +151,22 @@ export function generateSums(pass: Pass): string {
     ...body.map((line) => `    ${line}`),
     '}',
   ];
-  const clears = stored.flatMap((feature) =>
-    eachElement(
-      feature,
-      eachChannel(feature, (channel) => `${inState(channel, 'n')} = 0.0;`),
+  const setStored = (value: (channel: Channel) => string): string[] =>
+    stored.flatMap((feature) =>
+      eachElement(
+        feature,
+        eachChannel(feature, (channel) => `${inState(channel, 'n')} = ${value(channel)};`),
+      ),
+    );
+  const copies = [
+    ...local.flatMap((feature) =>
+      eachChannel(
+        feature,
+        (channel) => `${inLocal(channel, feature)} = ${inState(channel, `${feature.start}u`, 'before')};`,
+      ),
     ),
-  );
+    ...setStored((channel) => inState(channel, 'n', 'before')),
+  ];
   const additions = [
     ...terms
       .channels()
@@ -163,7 +190,11 @@ export function generateSums(pass: Pass): string {
   );
   return [
     ...local.flatMap((feature) => eachChannel(feature, (channel) => `var<private> ${inLocal(channel, feature)}: f32;`)),
-    define('clear_sums(state: u32)', clears),
+    define(
+      'clear_sums(state: u32)',
+      setStored(() => '0.0'),
+    ),
+    define('copy_sums(state: u32, before: u32)', copies),
     define('add_features(state: u32, row: u32, samples: Bits, step: Step)', additions),
     define('store_sums(state: u32)', stores),
   ].join('\n');

@@ -36,7 +36,14 @@ import { definedNodes, type Statement } from '../ir/schedule.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { Stream } from '../math/random.ts';
 import { generateFormulas } from './generate-replay.ts';
-import { generatePullBack, generateSizes, generateSums, generateWeigh, regionSizes } from './generate-sampler.ts';
+import {
+  generatePullBack,
+  generateSizes,
+  generateSums,
+  generateWeigh,
+  regionSizes,
+  stateLayout,
+} from './generate-sampler.ts';
 import type { Profile } from './profile.ts';
 import { constants } from './wgsl.ts';
 
@@ -127,6 +134,7 @@ export function sampleKernel(job: Job, pass: Pass, profile: Profile): KernelSour
     draws,
     weights,
     ...memoryOf(pass),
+    stateLayout(pass),
     states,
     rowValues,
     code,
@@ -140,13 +148,13 @@ export function sampleKernel(job: Job, pass: Pass, profile: Profile): KernelSour
 }
 
 export function mergeKernel(pass: Pass, profile: Profile): KernelSource {
-  return assemble(`${pass.kind} merge`, profile, [generateSizes(pass), weights, states, merge]);
+  return assemble(`${pass.kind} merge`, profile, [generateSizes(pass), weights, stateLayout(pass), states, merge]);
 }
 
 /** Without a role, the kernel for the diagnostics. A software adapter would run every branch of a shared one. */
 export function pullBackKernel({ layout }: Job, pass: Pass, profile: Profile, role?: Role): KernelSource {
   const { code, scratch } = generatePullBack(pass, layout.sumsPerK, role);
-  const parts = [generateSizes(pass), weights, states, ...memoryOf(pass), code, pullBack];
+  const parts = [generateSizes(pass), weights, stateLayout(pass), states, ...memoryOf(pass), code, pullBack];
   return {
     ...assemble(role ? `${pass.kind} ${role} pull-back` : 'diagnostics', profile, parts, 1, scratch),
     buffers: buffersOf(pass),

@@ -10,6 +10,8 @@ import type { Workspace } from './workspace.ts';
 
 /** Replicates that each batch reduces in f32 before the host takes its moments over in f64. */
 const REPLICATES_PER_BLOCK = 1_024;
+/** Larger tiles spend less on starting threads, and smaller ones report progress sooner. */
+const SUBMITS_PER_TILE = 2.7;
 const MOMENT_COST = 4 * MEMORY_COST;
 
 /** Takes a job's replicates to their moments, a tile at a time. */
@@ -35,7 +37,11 @@ export async function* measure(job: Job, workspace: Workspace, pace: Pace): Asyn
       await addMoments(workspace, finishedBlocks);
       await submitter.clear('moments');
     }
-    const affordable = clamp(Math.floor((0.9 * submitter.budget) / replicateCost), fewestReplicates, mostReplicates);
+    const affordable = clamp(
+      Math.floor((SUBMITS_PER_TILE * submitter.budget) / replicateCost),
+      fewestReplicates,
+      mostReplicates,
+    );
     // Whole batches keep every lane of a kernel busy.
     const even = affordable > batches ? affordable - (affordable % batches) : affordable;
     const count = Math.min(even, job.replicates - done, blockSize - (done % blockSize));

@@ -2,6 +2,7 @@ import { type Job, largestK, rowsPerReplicate } from '../engine/job.ts';
 import type { Combinations } from '../engine/layout.ts';
 import { sum } from '../math/arrays.ts';
 import type { FilterPlan } from './filter-plan.ts';
+import { stateBytes } from './generate-sampler.ts';
 import type { KernelSource } from './kernels.ts';
 import { PassPlan } from './pass-plan.ts';
 import type { Profile } from './profile.ts';
@@ -68,7 +69,7 @@ export class TilePlan {
     for (const [lane, own] of lanes?.shifts.entries() ?? []) shifts.set(own, lane * coordinates);
     this.buffers = Object.assign(
       {
-        states: 4 * split.stateSize * split.statesPerRow * rows,
+        states: stateBytes(split.stateSize, split.statesPerRow * rows),
         sums: 4 * layout.sumsPerK * layout.Ks.length * split.mostReplicates,
         row_values: 4 * rowValueCount(job) * rows,
         values_of_k: Uint32Array.from(layout.Ks),
@@ -95,7 +96,6 @@ export class TilePlan {
     const common = {
       first_replicate: firstReplicate,
       replicates,
-      states_per_row: split.statesPerRow,
       seed,
       step,
       pool: batch.length,

@@ -107,7 +107,7 @@ export const BENCHMARKS = {
     kind: 'snr',
     title: 'The same job at K = 1, 2, 4, …, 1,024',
     unit: 'thousand replicates/s',
-    jobs: { 'lab, WebGPU': sweepJob(8_192), JAX: sweepJob(4_096) },
+    jobs: { 'lab, WebGPU': sweepJob(32_768), JAX: sweepJob(4_096) },
     amount: ({ replicates }) => replicates / 1e3,
     check: checkMoments,
   },
