@@ -141,7 +141,8 @@ test('a program of your own learns the bars, up to their entropy', async () => {
     data: { H: 16, D: 2 },
     estimators: ['iwae'],
     K: [5],
-    steps: 800,
+    steps: 4_000,
+    learningRate: 0.01,
     evaluation: { samples: 2_000, images: 20 },
   });
   // There are six images, all equally likely.
