@@ -63,7 +63,7 @@ export const LIMITS = {
   networkRuns: 16,
   activations: 30_000_000,
   linkBytes: 4_000_000,
-  /** Chrome opens no longer address. */
+  /** The longest address that Chrome opens. */
   linkCharacters: 2_000_000,
 } as const;
 
