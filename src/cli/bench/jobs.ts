@@ -1,7 +1,7 @@
 // Small and large inputs of every study, at sizes that suit no tile.
 
 import { CATALOGUE } from '../../estimators/catalogue.ts';
-import type { ExperimentInput, Study } from '../../experiment/types.ts';
+import type { Experiment, ExperimentInput, Study } from '../../experiment/types.ts';
 import { range } from '../../math/arrays.ts';
 import { Random, Stream } from '../../math/random.ts';
 import { presetExperiment } from '../../presets/index.ts';
@@ -42,6 +42,11 @@ function groupsProblem(N: number, J: number): Problem {
   return { model: { source: groups }, data: { N, J, x, y, group: range(N).map((row) => 1 + (row % J)) } };
 }
 
+/** The page waits for Run only on a problem that is not a preset's. */
+function asOwn(preset: Experiment): Experiment {
+  return { ...preset, model: { source: `${preset.model.source}\n` } };
+}
+
 const WEIGHTING = Object.keys(CATALOGUE).filter((id) => !CATALOGUE[id].filters);
 
 export const JOBS: Readonly<Record<string, () => { [Name in Study]: ExperimentInput<Name> }[Study]>> = {
@@ -57,13 +62,13 @@ export const JOBS: Readonly<Record<string, () => { [Name in Study]: ExperimentIn
   'snr: 10 rows': () => logisticProblem(10, 3),
   'snr: 100,000 rows': () => ({ ...logisticProblem(100_000, 3), K: [1, 16], replicates: 32 }),
   'snr: an amortised guide': () => ({
-    ...presetExperiment('rainforth'),
+    ...asOwn(presetExperiment('rainforth')),
     batchSize: 37,
     K: [1, 8, 64],
     replicates: 1_000,
   }),
   'snr: a particle filter': () => ({
-    ...presetExperiment('smc-volatility'),
+    ...asOwn(presetExperiment('smc-volatility')),
     estimators: ['aesmc'],
     K: [3, 33],
     replicates: 300,
