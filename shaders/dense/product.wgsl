@@ -1,38 +1,43 @@
-// A tiled matrix product. Each thread keeps a tile of the result in registers, so that every value that it loads is
-// used along a whole side of the tile. A tile that overhangs the edge reads the last row or column again.
-// Generated: multiply, TILE_ROWS, TILE_COLUMNS. The operands come from layer.wgsl or outer.wgsl.
+// A tiled matrix product. A thread holds a block of the left operand, and takes each of its columns of the right one
+// past it, so that a load serves a whole side of the block. The block is 0 where it overhangs an edge.
+// Generated: add_block, TILE_ROWS, TILE_COLUMNS, TILE_TERMS. The operands come from layer.wgsl or outer.wgsl.
 
-const QUADS = TILE_COLUMNS / 4u;
-alias Tile = array<vec4f, TILE_ROWS * QUADS>;
+const QUADS = TILE_TERMS / 4u;
 
-fn left_start(i: u32) -> u32 {
-  return dispatch.left + min(i, dispatch.left_size - 1u) * dispatch.left_stride;
-}
+var<private> block: array<vec4f, TILE_ROWS * QUADS>;
 
-fn right_starts(j: u32) -> vec4u {
-  return dispatch.right + min(j + vec4u(0u, 1u, 2u, 3u), vec4u(dispatch.right_size - 1u)) * right_stride();
-}
-
-fn right_at(at: vec4u) -> vec4f {
-  return vec4f(activations[at.x], activations[at.y], activations[at.z], activations[at.w]);
-}
-
-fn store(i: u32, j: u32, values: vec4f) {
-  if (i >= dispatch.left_size) { return; }
-  let at = dispatch.result + i * dispatch.right_size + j;
-  if (j < dispatch.right_size) { put(at, values.x); }
-  if (j + 1u < dispatch.right_size) { put(at + 1u, values.y); }
-  if (j + 2u < dispatch.right_size) { put(at + 2u, values.z); }
-  if (j + 3u < dispatch.right_size) { put(at + 3u, values.w); }
+fn hold_block(first_row: u32, first_term: u32) {
+  let left = dispatch.left;
+  let left_size = dispatch.left_size;
+  let left_stride = dispatch.left_stride;
+  for (var quad = 0u; quad < QUADS; quad++) {
+    let wanted = first_term + 4u * quad + vec4u(0u, 1u, 2u, 3u);
+    let terms = min(wanted, vec4u(dispatch.inner_size - 1u));
+    let weights = select(vec4f(0.0), weights_of_terms(terms), terms == wanted);
+    let starts = left + terms * dispatch.term_stride;
+    for (var i = 0u; i < TILE_ROWS; i++) {
+      let row = min(first_row + i, left_size - 1u);
+      let at = starts + row * left_stride;
+      let values = vec4f(left_at(at.x), left_at(at.y), left_at(at.z), left_at(at.w));
+      block[i * QUADS + quad] = select(vec4f(0.0), weights * values, row == first_row + i);
+    }
+  }
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
   if (id.x >= dispatch.threads) { return; }
   let thread = dispatch.first_thread + id.x;
+  // Neighbouring threads take neighbouring columns.
   let across = (dispatch.right_size + TILE_COLUMNS - 1u) / TILE_COLUMNS;
-  let i = thread / across * TILE_ROWS;
-  let j = thread % across * TILE_COLUMNS;
-  var tile = multiply(i, j);
-  for (var cell = 0u; cell < TILE_ROWS * QUADS; cell++) { store(i + cell / QUADS, j + cell % QUADS * 4u, tile[cell]); }
+  let first_row = thread / across * TILE_ROWS;
+  var first_term = 0u;
+  loop {
+    hold_block(first_row, first_term);
+    add_block(first_row, first_term, thread % across, across);
+    continuing {
+      first_term += TILE_TERMS;
+      break if first_term >= dispatch.inner_size;
+    }
+  }
 }

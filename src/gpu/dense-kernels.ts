@@ -29,51 +29,34 @@ import type { Access } from './wgsl.ts';
 import { constants, define, printWgsl } from './wgsl.ts';
 
 /**
- * Written out, because a software adapter keeps an array that is indexed in a loop in memory. Each update of a sum is
- * slow there too, so several terms go into one. A term past the end is the last one again, with no weight.
+ * Written out, because a software adapter is slow to read an array at an index that varies. A row past the edge stands
+ * for the last one, so the rows go backwards and the real one is written last.
  */
 function generateProduct([height, width, depth]: Profile['tile']): string {
-  const [rows, quads, terms, fours] = [height, width / 4, depth, depth / 4].map(range);
-  const eachCell = (line: (i: number, j: number) => string): string[] =>
-    rows.flatMap((i) => quads.map((j) => line(i, j)));
-  const term = [
-    ...terms.flatMap((t) => [
-      `let term${t} = min(term + ${t}u, dispatch.inner_size - 1u);`,
-      `let weight${t} = select(0.0, weight_of_term(term${t}), term${t} == term + ${t}u);`,
-      `let left_step${t} = term${t} * dispatch.term_stride;`,
-      `let right_step${t} = right_term(term${t});`,
-      ...quads.map((j) => `let right${t}_${j} = weight${t} * right_at(column${j} + right_step${t});`),
-    ]),
-    ...fours.flatMap((f) =>
-      quads.map(
-        (j) =>
-          `let block${f}_${j} = mat4x4f(${range(4)
-            .map((t) => `right${4 * f + t}_${j}`)
-            .join(', ')});`,
-      ),
-    ),
-    ...rows.flatMap((i) => [
-      ...fours.map(
-        (f) =>
-          `let left${i}_${f} = vec4f(${range(4)
-            .map((t) => `left_at(row${i} + left_step${4 * f + t})`)
-            .join(', ')});`,
-      ),
-      ...quads.map((j) => `sum${i}_${j} += ${fours.map((f) => `block${f}_${j} * left${i}_${f}`).join(' + ')};`),
-    ]),
-    `continuing { term += ${depth}u; break if term >= dispatch.inner_size; }`,
+  const [rows, quads] = [height, depth / 4].map(range);
+  const rightQuad = (quad: number): string[] => range(4).map((t) => `activations[right${4 * quad + t} + offset]`);
+  const products = (i: number): string[] => quads.map((quad) => `dot(block[${i * quads.length + quad}], quad${quad})`);
+  const column = [
+    'let offset = column * stride;',
+    ...quads.map((quad) => `let quad${quad} = vec4f(${rightQuad(quad).join(', ')});`),
+    ...rows.toReversed().map((i) => `add(result${i} + column, ${products(i).join(' + ')}, first_term == 0u);`),
+    'continuing { column += across; break if column >= dispatch.right_size; }',
   ];
   return [
-    constants({ TILE_ROWS: height, TILE_COLUMNS: width }),
-    define('multiply(i: u32, j: u32) -> Tile', [
-      ...rows.map((i) => `let row${i} = left_start(i + ${i}u);`),
-      ...quads.map((j) => `let column${j} = right_starts(j + ${4 * j}u);`),
-      ...eachCell((i, j) => `var sum${i}_${j} = vec4f(0.0);`),
-      'var term = 0u;',
+    constants({ TILE_ROWS: height, TILE_COLUMNS: width, TILE_TERMS: depth }),
+    define('add_block(first_row: u32, first_term: u32, first_column: u32, across: u32)', [
+      ...range(depth).map(
+        (t) => `let right${t} = dispatch.right + right_term(min(first_term + ${t}u, dispatch.inner_size - 1u));`,
+      ),
+      ...rows.map(
+        (i) =>
+          `let result${i} = dispatch.result + min(first_row + ${i}u, dispatch.left_size - 1u) * dispatch.right_size;`,
+      ),
+      'let stride = right_stride();',
+      'var column = first_column;',
       'loop {',
-      ...term.map((line) => `    ${line}`),
+      ...column.map((line) => `    ${line}`),
       '}',
-      `return Tile(${eachCell((i, j) => `sum${i}_${j}`).join(', ')});`,
     ]),
   ].join('\n');
 }
@@ -108,7 +91,13 @@ export type DenseKernels = Readonly<
 
 export function denseKernels({ gradients: count }: DenseJob, profile: Profile): DenseKernels {
   const kernel = (label: string, ...parts: string[]): KernelSource => assemble(label, profile, [activations, ...parts]);
-  const multiply = generateProduct(profile.tile);
+  const multiplier = (label: string, ...parts: string[]): KernelSource =>
+    assemble(label, { ...profile, workgroupSize: profile.tilesPerWorkgroup }, [
+      activations,
+      ...parts,
+      generateProduct(profile.tile),
+      product,
+    ]);
   return {
     binarise: kernel(
       'binarise',
@@ -119,8 +108,8 @@ export function denseKernels({ gradients: count }: DenseJob, profile: Profile): 
       binarise,
     ),
     draw: kernel('draw', random, seededNoise, draw),
-    layer: kernel('layer', layer, multiply, product),
-    outer: kernel('outer product', rowValues, weighting, outer, multiply, product),
+    layer: multiplier('layer', layer),
+    outer: multiplier('outer product', rowValues, weighting, outer),
     sumRows: kernel('sum of rows', rowValues, weighting, sumRows),
     sumSamples: kernel('sum of samples', rowValues, weighting, sumSamples),
     weigh: kernel('weigh', rowValues, weigh),

@@ -259,12 +259,14 @@ export class GpuDenseRunner implements DenseRunner {
   }
 
   private product(kernel: KernelSource, values: DispatchValues): Promise<void> {
-    const [height, width] = this.profile.tile;
-    const tiles = Math.ceil(values.left_size / height) * Math.ceil(values.right_size / width);
+    const [height, width, depth] = this.profile.tile;
+    const across = Math.ceil(values.right_size / width);
+    const columnCost = height * depth + MEMORY_COST * (depth + 2 * height);
+    const blockCost = MEMORY_COST * height * depth + Math.ceil(values.right_size / across) * columnCost;
     return this.submitter.dispatch(
       kernel,
-      tiles,
-      (values.inner_size + 4) * (height * width + MEMORY_COST * (height + width)),
+      Math.ceil(values.left_size / height) * across,
+      Math.ceil(values.inner_size / depth) * blockCost,
       values,
     );
   }

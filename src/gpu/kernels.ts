@@ -51,6 +51,7 @@ import { constants } from './wgsl.ts';
 export interface KernelSource {
   readonly label: string;
   readonly code: string;
+  readonly workgroupSize: number;
   readonly scratchBytesPerThread: number;
   /** Whether the threads of a workgroup work together, so that a slice cannot part them. */
   readonly hasTeams?: boolean;
@@ -109,7 +110,12 @@ export function assemble(
     special,
     dispatch,
   ];
-  return { label, code: [...header, ...parts].join('\n'), scratchBytesPerThread: 4 * lanes * scratch };
+  return {
+    label,
+    code: [...header, ...parts].join('\n'),
+    workgroupSize: profile.workgroupSize,
+    scratchBytesPerThread: 4 * lanes * scratch,
+  };
 }
 
 export function requireShort(routine: readonly Statement[]): void {

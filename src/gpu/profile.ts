@@ -9,8 +9,9 @@ export interface Profile {
   readonly threadsToFill: number;
   /** The fewest threads worth a submit of their own, however slow each one is. */
   readonly smallestSlice: number;
-  /** The rows and columns of a matrix product that one thread keeps, and the terms that it adds at once. The last two come in fours. */
+  /** The rows and columns of a matrix product that one thread works out, and the terms, in fours, that it holds at once. */
   readonly tile: readonly [number, number, number];
+  readonly tilesPerWorkgroup: number;
   /** With this many particles, a whole workgroup runs each filter. */
   readonly teamsFromK: number;
   /** The size that each working buffer is kept to, unless a single replicate needs more. */
@@ -25,7 +26,8 @@ export const PROFILES = {
     threadsToFill: 256,
     smallestSlice: 32,
     teamsFromK: 1_024,
-    tile: [16, 16, 4],
+    tile: [25, 64, 68],
+    tilesPerWorkgroup: 4,
     bufferBytes: 48 * 2 ** 20,
   },
   hardware: {
@@ -35,7 +37,8 @@ export const PROFILES = {
     threadsToFill: 65_536,
     smallestSlice: 4_096,
     teamsFromK: 32,
-    tile: [4, 4, 4],
+    tile: [8, 4, 16],
+    tilesPerWorkgroup: 64,
     bufferBytes: 120 * 2 ** 20,
   },
 } as const satisfies Record<string, Profile>;

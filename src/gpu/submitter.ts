@@ -90,7 +90,7 @@ export class Submitter {
 
   async dispatch(source: KernelSource, threads: number, costPerThread: number, values: DispatchValues): Promise<void> {
     const kernel = this.kernels.get(source) as Kernel;
-    const { smallestSlice, workgroupSize } = this.pace.profile;
+    const { smallestSlice } = this.pace.profile;
     for (let first = 0; first < threads; ) {
       const affordable = Math.ceil((this.budget - this.cost) / costPerThread / smallestSlice) * smallestSlice;
       const count = Math.min(threads - first, kernel.mostThreads, Math.max(smallestSlice, affordable));
@@ -100,7 +100,7 @@ export class Submitter {
         DISPATCH_FIELDS.map((field) => slice[field] ?? 0),
         offset / 4,
       );
-      await this.record(count * costPerThread, { kernel, workgroups: Math.ceil(count / workgroupSize) });
+      await this.record(count * costPerThread, { kernel, workgroups: Math.ceil(count / source.workgroupSize) });
       first += count;
     }
   }
@@ -144,7 +144,7 @@ export class Submitter {
     const bindGroup = await checked(workspace.device, `bind the ${source.label} kernel`, () =>
       workspace.device.createBindGroup({ label: source.label, layout, entries }),
     );
-    const { workgroupSize } = this.pace.profile;
+    const { workgroupSize } = source;
     const unit = source.hasTeams ? workgroupSize : 1;
     const withScratch = unit * Math.floor(workspace.buffer('scratch').size / source.scratchBytesPerThread / unit);
     return { pipeline, bindGroup, mostThreads: Math.min(withScratch, MOST_WORKGROUPS * workgroupSize) };

@@ -24,7 +24,7 @@ describe.each(all)('the tiled schedule on $name', (backend) => {
   const draw = normals(4);
 
   test('agrees with the plain one at sizes that are no multiple of a tile', () => {
-    const [P, H1, H2, D, K] = [53, 37, 19, 5, 20];
+    const [P, H1, H2, D, K] = [73, 37, 19, 5, 70];
     const { model, data } = parseExperiment({ study: 'vae', network: { hidden: [H1, H2], latents: D } });
     const shapes = {
       dec1: [H2, D],
