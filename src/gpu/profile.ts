@@ -26,7 +26,7 @@ export const PROFILES = {
     threadsToFill: 256,
     smallestSlice: 32,
     teamsFromK: 1_024,
-    tile: [25, 64, 68],
+    tile: [25, 128, 68],
     tilesPerWorkgroup: 4,
     bufferBytes: 48 * 2 ** 20,
   },

@@ -69,12 +69,15 @@ async function timed(job, device, step, chunk) {
 /** Finds the fastest way to run the job on a device, and returns a function that runs it that way. */
 export async function tune(job, device) {
   if (!(await init(device)).includes(device)) throw new Error(`jax-js has no ${device} device.`);
+  const values = job.K[0] * Math.max(job.mean.length, job.X?.length ?? 0);
+  const fitting = (power) => Math.min(job.replicates, 2 ** Math.max(0, Math.floor(power - Math.log2(values))));
+  const chunks = [...new Set([19, 21, 23].map(fitting))];
   const candidates = [];
   for (const [name, contract] of Object.entries(CONTRACTIONS)) {
-    for (const chunk of job.X ? [4, 32] : [64, 256, 1024]) {
+    for (const chunk of chunks) {
       const step = build(job, chunk, contract);
       await timed({ ...job, replicates: chunk }, device, step, chunk);
-      const { seconds } = await timed({ ...job, replicates: job.X ? 64 : 1024 }, device, step, chunk);
+      const { seconds } = await timed({ ...job, replicates: chunks.at(-1) }, device, step, chunk);
       candidates.push({ seconds, setting: `${name}, chunks of ${chunk}`, run: () => timed(job, device, step, chunk) });
     }
   }

@@ -66,8 +66,10 @@ def timed(runs):
 
 def fastest(job, k):
     # Chunks too large for any cache are only worth trying on a GPU.
-    most_samples = 2**17 if jax.default_backend() == "cpu" else 2**24
-    chunks = {n for n in (16, 64, 128, 512, job["replicates"]) if n * k <= most_samples}
+    most_values = 2**24 if jax.default_backend() == "cpu" else 2**29
+    values, replicates = k * max(len(job["mean"]), len(job.get("X", []))), job["replicates"]
+    fitting = [n for n in (1, 4, 16, 64, 128, 512, 4096, 32768) if n <= replicates and (n == 1 or n * values <= most_values)]
+    chunks = fitting[-5:]
     runs = {chunk: build(job, k, chunk) for chunk in chunks}
     candidates = [
         (f"{generator}, chunks of {chunk}", run, jax.random.key(1, impl=generator))

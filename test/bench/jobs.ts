@@ -7,7 +7,7 @@ import { normals } from '../support/problems.ts';
 const D = 20;
 const K = 256;
 
-function gaussianJob(replicates) {
+function gaussianJob(replicates, D = 20, variance = 2 / 3) {
   const random = new Random(1, 0).seek(0);
   const around = (centres, scale) =>
     [...random.fillNormal(new Float64Array(D))].map((noise, d) => centres[d] + scale * noise);
@@ -18,7 +18,7 @@ function gaussianJob(replicates) {
     mu,
     x,
     mean: around(posteriorMean, 0.01),
-    logStd: new Array(D).fill(0.5 * Math.log(2 / 3)),
+    logStd: new Array(D).fill(0.5 * Math.log(variance)),
     K: [K],
     replicates,
   };
@@ -26,14 +26,21 @@ function gaussianJob(replicates) {
 
 const sweepJob = (replicates) => ({ ...gaussianJob(replicates), K: doublings(1, 1_024) });
 
-function logisticJob(replicates) {
-  const X = normals(3)(1, 512, 24);
-  const y = normals(4)(1, 512).map((noise) => Number(noise > 0));
-  return { X, y, mean: new Array(24).fill(0), logStd: new Array(24).fill(Math.log(0.09)), K: [K], replicates };
+function logisticJob(replicates, N = 512, D = 24) {
+  const X = normals(3)(1, N, D);
+  const y = normals(4)(1, N).map((noise) => Number(noise > 0));
+  return {
+    X,
+    y,
+    mean: new Array(D).fill(0),
+    logStd: new Array(D).fill(Math.log(0.09 * Math.sqrt(512 / N))),
+    K: [K],
+    replicates,
+  };
 }
 
 /** Throws unless two contenders' moments agree within Monte Carlo error. */
-function checkMoments(a, b) {
+function checkMoments(a, b, varianceTolerance = 0.1) {
   for (const [estimator, means] of a.last.mean.entries()) {
     const [varianceA, varianceB] = [a, b].map(({ last }) => last.variance[estimator]);
     const zScores = means.map(
@@ -42,7 +49,7 @@ function checkMoments(a, b) {
         Math.sqrt(varianceA[n] / a.job.replicates + varianceB[n] / b.job.replicates),
     );
     const ratio = sum(varianceA) / sum(varianceB);
-    if (!(Math.max(...zScores.map(Math.abs)) < 5 && Math.abs(ratio - 1) < 0.1)) {
+    if (!(Math.max(...zScores.map(Math.abs)) < 5 && Math.abs(ratio - 1) < varianceTolerance)) {
       throw new Error(
         `${a.name} and ${b.name} disagree on estimator ${estimator + 1}: variance ratio ${ratio}, z-scores ${zScores}.`,
       );
@@ -87,6 +94,42 @@ function checkBounds(a, b) {
     throw new Error(`${a.name} reached a bound of ${a.last.bound}, and ${b.name} ${b.last.bound}.`);
 }
 
+/** Both take the same random bits, so only rounding parts them. */
+function checkPosteriors({ name, last: a }, { name: other, last: b }) {
+  const agree = a.rows.every(
+    ({ mean, sd }, n) => Math.max(Math.abs(mean - b.rows[n].mean), Math.abs(sd - b.rows[n].sd)) < 0.05 * sd,
+  );
+  if (!(agree && Math.abs(a.logEvidence - b.logEvidence) < 0.05))
+    throw new Error(`${name} and ${other} find different posteriors.`);
+}
+
+const IN_BROWSER = ['lab, WebGPU', 'lab, CPU', 'jax-js, WebGPU', 'jax-js, Wasm'];
+const forEach = (names, job) => Object.fromEntries(names.map((name) => [name, job]));
+
+/** One of the jobs of `estimator-lab bench`. */
+function wholeStudy(named) {
+  return {
+    kind: 'density',
+    title: named,
+    unit: 'runs/s',
+    jobs: forEach(IN_BROWSER, { named }),
+    amount: () => 1,
+    check: checkPosteriors,
+  };
+}
+
+/** A size that nothing was tuned to. From few replicates, a variance is known only roughly. */
+function oddSize(title, job, samples) {
+  return {
+    kind: 'snr',
+    title,
+    unit: 'thousand samples/s',
+    jobs: forEach(['lab, WebGPU', 'jax-js, WebGPU', 'JAX'], { ...job, K: [samples] }),
+    amount: ({ replicates }) => (replicates * samples) / 1e3,
+    check: (a, b) => checkMoments(a, b, Math.max(0.1, 10 / Math.sqrt(job.replicates))),
+  };
+}
+
 export const BENCHMARKS = {
   snr: {
     title: `Gaussian job: D = ${D}, K = ${K}, six estimators`,
@@ -128,9 +171,7 @@ export const BENCHMARKS = {
   train: {
     title: 'Training: 64 lanes of DReG on the Gaussian problem, K = 64, 460 parameters, 1,000 steps',
     unit: 'thousand lane-steps/s',
-    jobs: Object.fromEntries(
-      ['lab, WebGPU', 'lab, CPU', 'jax-js, WebGPU', 'jax-js, Wasm', 'JAX'].map((name) => [name, training]),
-    ),
+    jobs: forEach([...IN_BROWSER, 'JAX'], training),
     amount: ({ lanes, steps }) => (lanes * steps) / 1e3,
     check: checkLanes,
   },
@@ -150,10 +191,15 @@ export const BENCHMARKS = {
   vae: {
     title: `Auto-encoder: 784-200-200-50, batch 32, K = 8, IWAE, ${(FLOP_PER_STEP / 1e9).toFixed(3)} GFLOP a step`,
     unit: 'GFLOP/s',
-    jobs: Object.fromEntries(
-      ['lab, WebGPU', 'lab, CPU', 'jax-js, WebGPU', 'jax-js, Wasm', 'JAX'].map((name) => [name, encoding]),
-    ),
+    jobs: forEach([...IN_BROWSER, 'JAX'], encoding),
     amount: ({ steps }) => (steps * FLOP_PER_STEP) / 1e9,
     check: checkBounds,
   },
+  fit: wholeStudy('fit: 37 groups, 1,001 rows'),
+  cavi: wholeStudy('cavi: 5 latents'),
+  narrow: oddSize('Gaussian: D = 1, K = 1', gaussianJob(2 ** 20, 1), 1),
+  wide: oddSize('Gaussian: D = 999, K = 49', gaussianJob(512, 999, 0.51), 49),
+  deep: oddSize('Gaussian: D = 3, K = a million', gaussianJob(16, 3), 1_000_000),
+  short: oddSize('Logistic regression: 10 × 3, K = 33', logisticJob(32_768, 10, 3), 33),
+  long: oddSize('Logistic regression: 100,000 × 3, K = 7', logisticJob(64, 100_000, 3), 7),
 };

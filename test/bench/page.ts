@@ -1,8 +1,10 @@
 // The contenders that run in the browser.
 
+import { JOBS } from '../../src/cli/bench/jobs.ts';
 import { presetExperiment, requestDevice, run } from '../../src/index.ts';
 import logistic from '../../src/presets/models/logistic-regression.stan?raw';
 import { WEB_THREADS } from '../../web/worker/threads.ts';
+import { outcomeOf, tuneDensity } from './density-jax-js.ts';
 import { tuneFilter } from './filter-jax-js.ts';
 import { tune } from './jax-js.ts';
 import { tuneTraining } from './train-jax-js.ts';
@@ -126,6 +128,14 @@ async function prepareNetwork({ pixels, batchSize, K, steps, rate }, device) {
   return { setting: settingOf(await run({ ...experiment, steps: 1 }, { device, images })), run: timed };
 }
 
+async function prepareStudy(experiment, device) {
+  const timed = async () => {
+    const result = await run(experiment, { device });
+    return outcomeOf(result, result.timing.seconds);
+  };
+  return { setting: settingOf(await run(experiment, { device })), run: timed };
+}
+
 async function gpu() {
   const device = await requestDevice(navigator.gpu);
   if (!device) throw new Error('The browser has no WebGPU adapter.');
@@ -154,6 +164,12 @@ const PREPARE = {
     'jax-js, WebGPU': (job) => tuneFilter(job, 'webgpu'),
     'jax-js, Wasm': (job) => tuneFilter(job, 'wasm'),
   },
+  density: {
+    'lab, WebGPU': async (job) => prepareStudy(job, await gpu()),
+    'lab, CPU': (job) => prepareStudy(job),
+    'jax-js, WebGPU': (job) => tuneDensity(job, 'webgpu'),
+    'jax-js, Wasm': (job) => tuneDensity(job, 'wasm'),
+  },
   vae: {
     'lab, WebGPU': async (job) => prepareNetwork(job, await gpu()),
     'lab, CPU': (job) => prepareNetwork(job),
@@ -164,7 +180,7 @@ const PREPARE = {
 
 window.ready = Promise.resolve({
   async prepare(study, name, job) {
-    prepared[name] = await PREPARE[study][name](job);
+    prepared[name] = await PREPARE[study][name](job.named ? JOBS[job.named]() : job);
     return prepared[name].setting;
   },
   run: (name) => prepared[name].run(),
