@@ -35,7 +35,8 @@ export class CpuBackend implements Backend {
       while (runner.replicates < job.replicates && !crew?.isReady) {
         for (const _ of runner.step()) {
           if (!breather.isDue || runner.replicates === job.replicates) continue;
-          if (canShare && millisecondsEach() * (job.replicates - runner.replicates) > LONG_JOB_MILLISECONDS)
+          // The replicate in hand stays with this thread.
+          if (canShare && millisecondsEach() * (job.replicates - runner.replicates - 1) > LONG_JOB_MILLISECONDS)
             crew ??= new Crew(threads, job, signal);
           yield progress();
           await breather.breathe();

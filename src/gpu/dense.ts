@@ -245,8 +245,7 @@ export class GpuDenseRunner implements DenseRunner {
   }
 
   async read(name: DenseArray, start: number, count: number): Promise<Float32Array> {
-    await this.submitter.flush();
-    return new Float32Array(await this.workspace.read(BUFFERS[name], 4 * count, 4 * start));
+    return new Float32Array(await this.submitter.read(BUFFERS[name], 4 * count, 4 * start));
   }
 
   async write(name: DenseArray, start: number, values: ArrayLike<number>): Promise<void> {

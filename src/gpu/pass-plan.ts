@@ -38,9 +38,7 @@ export class PassPlan {
   }
 
   get kernels(): KernelSource[] {
-    const merges = this.waves.length > 1 || this.waves[0].length > 1 || this.waves[0][0].segments > 1;
-
-    return [this.sample, ...(merges ? [this.merge] : []), ...this.rows.kernels, ...(this.replay?.kernels ?? [])];
+    return [this.sample, this.merge, ...this.rows.kernels, ...(this.replay?.kernels ?? [])];
   }
 
   async run(submitter: Submitter, values: DispatchValues): Promise<void> {

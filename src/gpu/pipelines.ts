@@ -17,24 +17,21 @@ export interface Pipeline {
 }
 
 /**
- * Runs `work`, and throws any error that the device meets in it. WebGPU would otherwise carry on and read back
- * zeros.
+ * Runs `work`, and throws any error that the device meets in what it does before its first wait. WebGPU would otherwise
+ * carry on and read back zeros.
  */
-export async function checked<Made>(device: GPUDevice, what: string, work: () => Made): Promise<Made> {
-  const filters: GPUErrorFilter[] = ['validation', 'out-of-memory', 'internal'];
+export async function checked<Made>(device: GPUDevice, what: string, work: () => Made | Promise<Made>): Promise<Made> {
+  const filters: GPUErrorFilter[] = ['validation', 'internal', 'out-of-memory'];
   for (const filter of filters) device.pushErrorScope(filter);
-  let made: Made;
-  let errors: Promise<(GPUError | null)[]>;
-  try {
-    made = work();
-  } finally {
-    errors = Promise.all(filters.map(() => device.popErrorScope()));
-  }
-  const error = (await errors).find(Boolean);
+  const made = (async () => work())();
+  const [, ...scopes] = await Promise.allSettled([made, ...filters.map(() => device.popErrorScope())]);
   // A lost device reports no errors. It only stops doing the work.
   const loss = await Promise.race([device.lost, undefined]);
   if (loss) throw new Error(`The GPU device was lost. ${loss.message}`);
-  if (error) throw new Error(`WebGPU failed to ${what}: ${error.message}`);
+  for (const scope of scopes) {
+    const error = scope.status === 'fulfilled' ? scope.value : scope.reason;
+    if (error) throw new Error(`WebGPU failed to ${what}: ${error.message}`);
+  }
   return made;
 }
 

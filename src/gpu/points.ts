@@ -47,8 +47,7 @@ export async function openPoints(job: PointJob, workspace: Workspace, pace: Pace
     workspace.write('deviations', columns);
     await submitter.clear('results', 4 * resultSize * stride);
     await submitter.dispatch(kernel, threads, cost, { replicates: threads });
-    await submitter.flush();
-    const found = new Float32Array(await workspace.read('results', 4 * resultSize * stride));
+    const found = new Float32Array(await submitter.read('results', 4 * resultSize * stride));
     for (let point = 0; point < count; point++) {
       for (let n = 0; n < resultSize; n++) results[point * resultSize + n] = found[n * stride + point];
     }

@@ -118,17 +118,22 @@ export class Submitter {
     this.commands = [];
     this.cost = 0;
     const started = performance.now();
-    const submitted = checked(device, 'run a kernel', () => {
+    await checked(device, 'run a kernel', () => {
       const encoder = device.createCommandEncoder();
       encode(encoder, commands);
       device.queue.writeBuffer(workspace.buffer('dispatch'), 0, this.values, 0, (commands.length * DISPATCH_BYTES) / 4);
       device.queue.submit([encoder.finish()]);
+      return device.queue.onSubmittedWorkDone();
     });
-    await Promise.all([submitted, device.queue.onSubmittedWorkDone()]);
     const elapsed = performance.now() - started;
     // A short remainder is mostly overhead, so it can raise the budget but not lower it.
     const least = elapsed > pace.submitMilliseconds ? this.budget / 8 : this.budget;
     this.budget = clamp((cost * pace.submitMilliseconds) / Math.max(elapsed, 0.1), Math.max(1, least), this.budget * 4);
+  }
+
+  /** Submits what has been recorded, and reads a buffer after it, with one wait for both. */
+  async read(name: string, bytes?: number, offset?: number): Promise<ArrayBuffer> {
+    return (await Promise.all([this.flush(), this.workspace.read(name, bytes, offset)]))[1];
   }
 
   private async bind(source: KernelSource): Promise<Kernel> {

@@ -47,22 +47,23 @@ export class Workspace {
   async read(name: string, bytes = this.buffer(name).size, offset = 0): Promise<ArrayBuffer> {
     const { device } = this;
     const source = this.buffer(name);
-    const copy = await checked(device, `read ${name}`, () => {
-      const readable = device.createBuffer({
-        label: `${name} copy`,
-        size: bytes,
-        usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST,
-      });
-      const encoder = device.createCommandEncoder();
-      encoder.copyBufferToBuffer(source, offset, readable, 0, bytes);
-      device.queue.submit([encoder.finish()]);
-      return readable;
-    });
+    let copy: GPUBuffer | undefined;
     try {
-      await copy.mapAsync(GPUMapMode.READ);
-      return copy.getMappedRange().slice(0);
+      // Each wait is a round trip to the GPU's process, so the copy is mapped while it is being checked.
+      return await checked(device, `read ${name}`, async () => {
+        copy = device.createBuffer({
+          label: `${name} copy`,
+          size: bytes,
+          usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST,
+        });
+        const encoder = device.createCommandEncoder();
+        encoder.copyBufferToBuffer(source, offset, copy, 0, bytes);
+        device.queue.submit([encoder.finish()]);
+        await copy.mapAsync(GPUMapMode.READ);
+        return copy.getMappedRange().slice(0);
+      });
     } finally {
-      copy.destroy();
+      copy?.destroy();
     }
   }
 

@@ -86,7 +86,7 @@ export class MethodRows {
 
   rowOf(method: MethodRow['method'], { points, weights }: Cloud, bound: number, standardError: number): MethodRow {
     const own = points.map((point, n) => (weights[n] > 0 ? this.scales.toOwn(point) : point));
-    const columns = range(own[0].length).map((latent) => Float64Array.from(own, (point) => point[latent]));
+    const columns = range(own[0].length).map((latent) => weights.map((_, n) => own[n][latent]));
     const mean = columns.map((column) => dot(weights, column) / sum(weights));
     return {
       method,

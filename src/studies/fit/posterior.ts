@@ -1,6 +1,7 @@
 import { InputError } from '../../errors.ts';
 import { formatCount } from '../../limits.ts';
 import { dot, range } from '../../math/arrays.ts';
+import { weightedQuantiles } from '../../math/quantiles.ts';
 import { finiteOrNull } from '../estimate.ts';
 import { logMeanWeight, paretoK, smoothedWeights, UNRELIABLE_PARETO_K } from '../pareto.ts';
 import { type FitTables, type PosteriorRow, QUANTILES } from './tables.ts';
@@ -25,13 +26,8 @@ function rowOf(name: string, values: Float64Array, weights: Float64Array): Poste
     variance += share;
     error += weights[n] * share;
   }
-  const order = Uint32Array.from(values.keys()).sort((a, b) => values[a] - values[b]);
-  let [passed, below] = [0, 0];
-  const quantiles = Object.entries(QUANTILES).map(([field, share]) => {
-    for (; passed < order.length - 1 && below + weights[order[passed]] < share; passed++)
-      below += weights[order[passed]];
-    return [field, finiteOrNull(values[order[passed]])];
-  });
+  const found = weightedQuantiles(values, weights, Object.values(QUANTILES));
+  const quantiles = Object.keys(QUANTILES).map((field, n) => [field, finiteOrNull(found[n])]);
   return {
     name,
     mean: finiteOrNull(mean),
@@ -86,7 +82,7 @@ export function summarise(
     posterior: names.map((name, column) =>
       rowOf(
         name,
-        Float64Array.from(sound, (n) => values[n * names.length + column]),
+        kept.map((_, n) => values[sound[n] * names.length + column]),
         weights,
       ),
     ),

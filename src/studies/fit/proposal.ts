@@ -40,7 +40,7 @@ async function drawFrom(proposal: Gaussian, count: number, random: Random, surve
     proposal.factor.logDeterminant();
   const [standardised, deviations] = [new Float64Array(count * size), new Float64Array(count * size)];
   const mixing = new Float64Array(freedom);
-  const logProposals = Float64Array.from({ length: count }, (_, n) => {
+  const logProposals = new Float64Array(count).map((_, n) => {
     const row = random.seek(n).fillNormal(standardised.subarray(n * size, (n + 1) * size));
     const scale = Math.sqrt(freedom / dot(random.fillNormal(mixing), mixing));
     for (let at = 0; at < size; at++) row[at] *= scale;

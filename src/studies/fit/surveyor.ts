@@ -4,7 +4,6 @@ import type { Density, PointJob } from '../../engine/density.ts';
 import { POINT_FIELDS } from '../../engine/joint.ts';
 import type { Prepared } from '../../engine/prepare.ts';
 import { work as workOf } from '../../ir/schedule.ts';
-import { largest, range } from '../../math/arrays.ts';
 import type { Work } from '../study.ts';
 
 export interface Survey {
@@ -72,7 +71,7 @@ export class Surveyor {
     const results = isFine ? rough : await this.exact.evaluate(prepared, deviations);
     this.work.samples += logDensities.length;
     let fault: string | undefined;
-    for (const point of logDensities.keys()) {
+    for (let point = 0; point < logDensities.length; point++) {
       const start = point * resultSize;
       let number = results[start + 1] || (isSound(prepared.offset) ? 0 : 1);
       for (let at = start; at < start + resultSize; at++) number ||= isSound(results[at]) ? 0 : 1;
@@ -86,12 +85,15 @@ export class Surveyor {
 
   private async roundingIn(results: Float64Array, prepared: Prepared, deviations: Float64Array): Promise<number> {
     const { size, resultSize } = this.job;
-    const valueAt = (point: number): number => results[point * resultSize];
-    const sound = range(deviations.length / size).filter(
-      (point) => results[point * resultSize + 1] === 0 && isSound(valueAt(point)),
-    );
-    const top = largest(sound.map(valueAt));
-    const high = sound.filter((point) => valueAt(point) >= top - NEGLIGIBLE_DEPTH);
+    const valueAt = (point: number): number =>
+      results[point * resultSize + 1] === 0 && isSound(results[point * resultSize])
+        ? results[point * resultSize]
+        : -Infinity;
+    const count = deviations.length / size;
+    let top = -Infinity;
+    for (let point = 0; point < count; point++) top = Math.max(top, valueAt(point));
+    const high: number[] = [];
+    for (let point = 0; point < count; point++) if (valueAt(point) > top - NEGLIGIBLE_DEPTH) high.push(point);
     let worst = 0;
     for (let n = 0; n < high.length; n += Math.ceil(high.length / SPOT_CHECKS)) {
       const [exact] = await this.exact.evaluate(prepared, deviations.subarray(high[n] * size, (high[n] + 1) * size));
