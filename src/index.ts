@@ -29,7 +29,8 @@ export type {
   VaeExperiment,
 } from './experiment/types.ts';
 export { plotOf, tableOf } from './figures/export.ts';
-export { PROFILES, type Profile, requestDevice } from './gpu/profile.ts';
+export { requestDevice } from './gpu/connection.ts';
+export { PROFILES, type Profile } from './gpu/profile.ts';
 export { PRESETS, presetExperiment } from './presets/index.ts';
 export type { CandidateRow } from './studies/advise/tables.ts';
 export type { FactorRow, MethodRow, StepRow } from './studies/cavi/tables.ts';

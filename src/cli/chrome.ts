@@ -50,6 +50,9 @@ function flags(hasWebGpu: boolean, hardware: boolean): string[] {
     // The first allows SwiftShader, the adapter of a machine without a GPU.
     hasWebGpu ? '--enable-unsafe-webgpu' : '--disable-features=WebGPUService',
     '--disable-component-update',
+    // Chrome would otherwise give no adapter after two crashes of its GPU process.
+    '--disable-gpu-process-crash-limit',
+    '--disable-domain-blocking-for-3d-apis',
     ...(hardware ? ['--enable-gpu', ...(process.platform === 'linux' ? vulkan : [])] : []),
     // Chrome will not start as root with its sandbox on.
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),

@@ -3,6 +3,7 @@ import type { Threads } from '../cpu/crew.ts';
 import type { Backend } from '../engine/backend.ts';
 import { DeviceLimitError } from '../errors.ts';
 import { WebGpuBackend, type WebGpuOptions } from '../gpu/backend.ts';
+import { Connection } from '../gpu/connection.ts';
 import type { ModelSource } from '../model/model.ts';
 import { SnrStudy } from '../studies/snr/study.ts';
 import type { Report, Work } from '../studies/study.ts';
@@ -35,17 +36,21 @@ const SNAPSHOT_SHARE = 0.1;
 /** Does `work` on the device's backend, or on the CPU's with the reason why. */
 export async function onBackend<Found>(
   { device, fallBack, threads, ...options }: BackendOptions,
-  work: (backend: Backend, notes: string[]) => Promise<Found>,
+  work: (backend: Backend, notes: Set<string>) => Promise<Found>,
 ): Promise<Found> {
   const onCpu = async (notes: string[]): Promise<Found> =>
-    work(new (await import('../cpu/backend.ts')).CpuBackend(threads), notes);
+    work(new (await import('../cpu/backend.ts')).CpuBackend(threads), new Set(notes));
   if (!device) return onCpu([]);
+  const notes = new Set<string>();
+  const connection = new Connection(device, (note) => notes.add(note));
   try {
-    return await work(new WebGpuBackend(device, options), []);
+    return await work(new WebGpuBackend(connection, options), notes);
   } catch (error) {
     if (!(error instanceof DeviceLimitError)) throw error;
     if (!fallBack) throw new DeviceLimitError(`${error.message} The CPU backend can run it.`);
     return onCpu([`${error.message} It ran on the CPU instead.`]);
+  } finally {
+    connection.close();
   }
 }
 
@@ -89,7 +94,7 @@ export async function execute<Name extends Study>(
   const runStudy: Runner<Name> = RUNNERS[experiment.study as Name];
 
   return onBackend(options, async (backend, notes) => {
-    const work: Work = { backend, signal: options.signal, samples: 0, notes: new Set(notes) };
+    const work: Work = { backend, signal: options.signal, samples: 0, notes };
     const environment = environmentOf(backend);
     function resultOf(progress: number, tables: TablesOf[Study]): Result<Name> {
       const seconds = (performance.now() - started) / 1000;

@@ -26,6 +26,6 @@ export async function evaluate(input: EvaluationInput, options: BackendOptions =
     ...(await (
       await import('../studies/evaluate.ts')
     ).evaluateNoise(modelSourceOf(evaluationCase), evaluationCase, backend)),
-    ...(warnings.length > 0 && { warnings }),
+    ...(warnings.size > 0 && { warnings: [...warnings] }),
   }));
 }

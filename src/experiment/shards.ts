@@ -100,7 +100,7 @@ export function runShard(experiment: AnyExperiment, shard: ShardName, options: B
       experiment,
       environment: environmentOf(backend),
       seconds,
-      warnings,
+      warnings: [...warnings],
       tallies,
     };
   });

@@ -3,6 +3,7 @@ import type { DenseJob, DenseRunner } from '../engine/dense/runner.ts';
 import type { PointJob } from '../engine/density.ts';
 import type { Job } from '../engine/job.ts';
 import type { LaneStates, TrainingJob } from '../engine/training.ts';
+import type { Connection } from './connection.ts';
 import { measure } from './measure.ts';
 import { describeAdapter, isSoftware, PROFILES, type Profile } from './profile.ts';
 import type { Pace } from './submitter.ts';
@@ -24,9 +25,10 @@ export class WebGpuBackend implements Backend {
   private readonly submitMilliseconds: number;
 
   constructor(
-    private readonly device: GPUDevice,
+    private readonly connection: Connection,
     options: WebGpuOptions = {},
   ) {
+    const { device } = connection;
     this.adapter = describeAdapter(device.adapterInfo);
     this.software = isSoftware(device.adapterInfo);
     this.profile = options.profile ?? PROFILES[this.software ? 'software' : 'hardware'];
@@ -34,28 +36,31 @@ export class WebGpuBackend implements Backend {
   }
 
   measure(job: Job, signal?: AbortSignal): AsyncIterable<Progress> {
-    return this.inWorkspace((workspace) => measure(job, workspace, this.paceFor(signal)));
+    return this.inWorkspace(signal, (workspace) => measure(job, workspace, this.paceFor(signal)));
   }
 
   train(job: TrainingJob, signal?: AbortSignal): AsyncGenerator<LaneStates, void> {
-    return this.inWorkspace((workspace) => train(job, workspace, this.paceFor(signal)));
+    return this.inWorkspace(signal, (workspace) => train(job, workspace, this.paceFor(signal)));
   }
 
   openPoints(job: PointJob, signal?: AbortSignal): Promise<PointRunner> {
-    return this.open(async (workspace) =>
+    return this.open(signal, async (workspace) =>
       (await import('./points.ts')).openPoints(job, workspace, this.paceFor(signal)),
     );
   }
 
   openDense(job: DenseJob, signal?: AbortSignal): Promise<DenseRunner> {
-    return this.open(async (workspace) =>
+    return this.open(signal, async (workspace) =>
       (await import('./dense.ts')).GpuDenseRunner.open(job, workspace, this.paceFor(signal)),
     );
   }
 
   /** What is opened then owns its workspace. */
-  private async open<Opened>(make: (workspace: Workspace) => Promise<Opened>): Promise<Opened> {
-    const workspace = new Workspace(this.device);
+  private async open<Opened>(
+    signal: AbortSignal | undefined,
+    make: (workspace: Workspace) => Promise<Opened>,
+  ): Promise<Opened> {
+    const workspace = new Workspace(this.connection, signal);
     try {
       return await make(workspace);
     } catch (error) {
@@ -68,8 +73,11 @@ export class WebGpuBackend implements Backend {
     return { profile: this.profile, submitMilliseconds: this.submitMilliseconds, signal };
   }
 
-  private async *inWorkspace<Step>(work: (workspace: Workspace) => AsyncIterable<Step>): AsyncGenerator<Step, void> {
-    const workspace = new Workspace(this.device);
+  private async *inWorkspace<Step>(
+    signal: AbortSignal | undefined,
+    work: (workspace: Workspace) => AsyncIterable<Step>,
+  ): AsyncGenerator<Step, void> {
+    const workspace = new Workspace(this.connection, signal);
     try {
       yield* work(workspace);
     } finally {

@@ -106,7 +106,9 @@ export class GpuDenseRunner implements DenseRunner {
     return runner;
   }
 
-  binarise(into: Slot, choice: ImageChoice, tile: Tile): Promise<void> {
+  async binarise(into: Slot, choice: ImageChoice, tile: Tile): Promise<void> {
+    // A tile starts here, and reads no activations from the one before.
+    await this.submitter.mark(['shifts', 'running_means', 'sums', 'moments', 'diverged_at', 'worst_fault']);
     const chosen: DispatchValues =
       'first' in choice ? { first_image: choice.first } : { pool: choice.pool, batch_size: choice.batchSize };
     const values = {
@@ -248,9 +250,8 @@ export class GpuDenseRunner implements DenseRunner {
     return new Float32Array(await this.submitter.read(BUFFERS[name], 4 * count, 4 * start));
   }
 
-  async write(name: DenseArray, start: number, values: ArrayLike<number>): Promise<void> {
-    await this.submitter.flush();
-    this.workspace.write(BUFFERS[name], new Float32Array(values), 4 * start);
+  write(name: DenseArray, start: number, values: ArrayLike<number>): Promise<void> {
+    return this.submitter.write(BUFFERS[name], values, 4 * start);
   }
 
   close(): void {

@@ -10,10 +10,10 @@ import { stateBytes, stateSize } from './generate-sampler.ts';
 import type { KernelSource } from './kernels.ts';
 import { buffersOf } from './kernels.ts';
 import type { Profile } from './profile.ts';
+import type { BufferSpec } from './residence.ts';
 import { RowKernels } from './row-kernels.ts';
 import { MEMORY_COST, sampleCost } from './split.ts';
 import type { DispatchValues, Submitter } from './submitter.ts';
-import type { BufferSpec } from './workspace.ts';
 
 /** WebGPU's default limit for a binding is a little more. */
 const PARTICLE_BYTES = 120 * 2 ** 20;

@@ -51,6 +51,7 @@ export async function* measure(job: Job, workspace: Workspace, pace: Pace): Asyn
     await submitter.dispatch(moments, layout.outputs * batchesInTile, (MOMENT_COST * count) / batchesInTile, values);
     if (done < tracedReplicates) await submitter.dispatch(traces, traced.length * count, 2 * MOMENT_COST, values);
     await submitter.flush();
+    await submitter.mark(['moments', 'worst_fault', 'kept_log_weights', 'traces']);
     done += count;
     const replicates = done;
     yield { replicates, tally: () => readTally(workspace, finishedBlocks, replicates) };

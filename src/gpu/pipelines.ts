@@ -1,3 +1,4 @@
+import { checked } from './checked.ts';
 import type { KernelSource } from './kernels.ts';
 
 const MOST_CACHED = 64;
@@ -16,45 +17,26 @@ export interface Pipeline {
   readonly bindings: readonly { readonly binding: number; readonly name: string }[];
 }
 
-/**
- * Runs `work`, and throws any error that the device meets in what it does before its first wait. WebGPU would otherwise
- * carry on and read back zeros.
- */
-export async function checked<Made>(device: GPUDevice, what: string, work: () => Made | Promise<Made>): Promise<Made> {
-  const filters: GPUErrorFilter[] = ['validation', 'internal', 'out-of-memory'];
-  for (const filter of filters) device.pushErrorScope(filter);
-  const made = (async () => work())();
-  const [, ...scopes] = await Promise.allSettled([made, ...filters.map(() => device.popErrorScope())]);
-  // A lost device reports no errors. It only stops doing the work.
-  const loss = await Promise.race([device.lost, undefined]);
-  if (loss) throw new Error(`The GPU device was lost. ${loss.message}`);
-  for (const scope of scopes) {
-    const error = scope.status === 'fulfilled' ? scope.value : scope.reason;
-    if (error) throw new Error(`WebGPU failed to ${what}: ${error.message}`);
-  }
-  return made;
-}
-
 async function compile(device: GPUDevice, { label, code }: KernelSource): Promise<Pipeline> {
   const declared = [...code.matchAll(BINDING)].map(([, binding, space, name]) => ({
     binding: Number(binding),
     space,
     name,
   }));
-  const { module, layout } = await checked(device, `compile the ${label} kernel`, () => ({
-    module: device.createShaderModule({ label, code }),
-    layout: device.createBindGroupLayout({
+  return checked(device, `compile the ${label} kernel`, async () => {
+    const module = device.createShaderModule({ label, code });
+    const layout = device.createBindGroupLayout({
       label,
       entries: declared.map(({ binding, space }) => ({
         binding,
         visibility: GPUShaderStage.COMPUTE,
         buffer: BUFFER_LAYOUTS[space],
       })),
-    }),
-  }));
-  const pipelineLayout = device.createPipelineLayout({ label, bindGroupLayouts: [layout] });
-  const pipeline = await device.createComputePipelineAsync({ label, layout: pipelineLayout, compute: { module } });
-  return { pipeline, layout, bindings: declared };
+    });
+    const pipelineLayout = device.createPipelineLayout({ label, bindGroupLayouts: [layout] });
+    const pipeline = await device.createComputePipelineAsync({ label, layout: pipelineLayout, compute: { module } });
+    return { pipeline, layout, bindings: declared };
+  });
 }
 
 const caches = new WeakMap<GPUDevice, Map<string, Promise<Pipeline>>>();
@@ -64,6 +46,7 @@ export function pipelineFor(device: GPUDevice, source: KernelSource): Promise<Pi
   const cache = caches.get(device) ?? new Map<string, Promise<Pipeline>>();
   caches.set(device, cache);
   const pipeline = cache.get(source.code) ?? compile(device, source);
+  pipeline.catch(() => cache.delete(source.code));
   cache.delete(source.code);
   cache.set(source.code, pipeline);
   for (const stale of [...cache.keys()].slice(0, -MOST_CACHED)) cache.delete(stale);

@@ -44,7 +44,7 @@ export async function openPoints(job: PointJob, workspace: Workspace, pace: Pace
     for (let point = 0; point < count; point++) {
       for (let n = 0; n < size; n++) columns[n * stride + point] = deviations[point * size + n];
     }
-    workspace.write('deviations', columns);
+    await submitter.write('deviations', columns);
     await submitter.clear('results', 4 * resultSize * stride);
     await submitter.dispatch(kernel, threads, cost, { replicates: threads });
     const found = new Float32Array(await submitter.read('results', 4 * resultSize * stride));
@@ -57,7 +57,8 @@ export async function openPoints(job: PointJob, workspace: Workspace, pace: Pace
     async evaluate(prepared, deviations) {
       const count = deviations.length / size;
       const results = new Float64Array(count * resultSize);
-      workspace.write('prepared', Float32Array.from(prepared.values));
+      await submitter.mark([]);
+      await submitter.write('prepared', prepared.values);
       for (let first = 0; first < count; first += capacity) {
         await evaluateSome(
           deviations.subarray(first * size, (first + capacity) * size),

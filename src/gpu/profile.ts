@@ -53,14 +53,3 @@ export function isSoftware(info: GPUAdapterInfo): boolean {
     /swiftshader|llvmpipe|lavapipe|software|basic render/i.test(`${info.architecture} ${info.description}`)
   );
 }
-
-/** A device on the fastest adapter, with buffers as large as it allows. Gives nothing where there is no WebGPU. */
-export async function requestDevice(gpu: GPU | undefined): Promise<GPUDevice | undefined> {
-  const adapter = await gpu?.requestAdapter({ powerPreference: 'high-performance' });
-  if (!adapter) return undefined;
-  const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
-  return adapter.requestDevice({
-    label: 'estimator-lab',
-    requiredLimits: { maxBufferSize, maxStorageBufferBindingSize },
-  });
-}

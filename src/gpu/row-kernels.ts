@@ -4,11 +4,11 @@ import { sum } from '../math/arrays.ts';
 import type { KernelSource } from './kernels.ts';
 import { buffersOf, pullBackKernel } from './kernels.ts';
 import type { Profile } from './profile.ts';
+import type { BufferSpec } from './residence.ts';
 import { MEMORY_COST } from './split.ts';
 import type { DispatchValues, Submitter } from './submitter.ts';
 import type { Follower } from './training-kernels.ts';
 import { followKernels } from './training-kernels.ts';
-import type { BufferSpec } from './workspace.ts';
 
 /** What comes before and after the samples of any pass: following each lane's θ and φ, and pulling sums back to them. */
 export class RowKernels {

@@ -1,46 +1,18 @@
 import { clamp } from '../math/arrays.ts';
 import { DISPATCH_FIELDS, type KernelSource } from './kernels.ts';
-import { checked, pipelineFor } from './pipelines.ts';
 import type { Profile } from './profile.ts';
+import { type Command, DISPATCH_BYTES, type Upload } from './residence.ts';
 import type { Workspace } from './workspace.ts';
 
 const MOST_DISPATCHES = 512;
-/** WebGPU's default alignment for a dynamic offset. */
-const DISPATCH_BYTES = 256;
 const MOST_WORKGROUPS = 65_535;
 /** A few milliseconds on the slowest adapters. */
 const FIRST_BUDGET = 20_000_000;
+/** How much work a lost device can take with it, unless saving would then take more than this share of the time. */
+const [SAVE_MILLISECONDS, SAVE_SHARE] = [1_000, 0.02];
 
 /** Values for the fields of `Dispatch` in shaders/importance/dispatch.wgsl. Those left out are 0. */
 export type DispatchValues = Readonly<Record<string, number>>;
-
-interface Kernel {
-  readonly pipeline: GPUComputePipeline;
-  readonly bindGroup: GPUBindGroup;
-  /** The most threads that one slice may have. */
-  readonly mostThreads: number;
-}
-
-type Command =
-  { readonly kernel: Kernel; readonly workgroups: number } | { readonly cleared: GPUBuffer; readonly bytes?: number };
-
-/** Dispatches that follow one another share a pass, which costs far less to start than they do apart. */
-function encode(encoder: GPUCommandEncoder, commands: readonly Command[]): void {
-  let pass: GPUComputePassEncoder | undefined;
-  for (const [place, command] of commands.entries()) {
-    if ('cleared' in command) {
-      pass?.end();
-      pass = undefined;
-      encoder.clearBuffer(command.cleared, 0, command.bytes);
-    } else {
-      pass ??= encoder.beginComputePass();
-      pass.setPipeline(command.kernel.pipeline);
-      pass.setBindGroup(0, command.kernel.bindGroup, [place * DISPATCH_BYTES]);
-      pass.dispatchWorkgroups(command.workgroups);
-    }
-  }
-  pass?.end();
-}
 
 export interface Pace {
   readonly profile: Profile;
@@ -56,13 +28,15 @@ export class Submitter {
   /** The cost that fits in one submit, as last measured. */
   budget: number;
   private readonly values = new Uint32Array((MOST_DISPATCHES * DISPATCH_BYTES) / 4);
+  private uploads: Upload[] = [];
   private commands: Command[] = [];
   private cost = 0;
-  private readonly kernels = new Map<KernelSource, Kernel>();
+  private nextSave = performance.now() + SAVE_MILLISECONDS;
 
   private constructor(
     private readonly workspace: Workspace,
     private readonly pace: Pace,
+    private readonly scratchBytes: number,
   ) {
     this.budget = (FIRST_BUDGET * pace.submitMilliseconds) / 100;
   }
@@ -81,54 +55,36 @@ export class Submitter {
       sources.some(({ hasTeams }) => hasTeams) ? workgroupSize : 1,
       Math.min(mostThreads, 4 * threadsToFill),
     );
-    await workspace.allocate({ scratch: Math.ceil((scratchPerThread * scratchThreads) / 16) * 16 });
-    await workspace.allocate({ dispatch: MOST_DISPATCHES * DISPATCH_BYTES }, GPUBufferUsage.UNIFORM);
-    const submitter = new Submitter(workspace, pace);
-    await Promise.all(sources.map(async (source) => submitter.kernels.set(source, await submitter.bind(source))));
-    return submitter;
+    const scratch = Math.ceil((scratchPerThread * scratchThreads) / 16) * 16;
+    await workspace.allocate({ scratch, dispatch: MOST_DISPATCHES * DISPATCH_BYTES });
+    await workspace.bind(sources);
+    return new Submitter(workspace, pace, scratch);
   }
 
   async dispatch(source: KernelSource, threads: number, costPerThread: number, values: DispatchValues): Promise<void> {
-    const kernel = this.kernels.get(source) as Kernel;
     const { smallestSlice } = this.pace.profile;
+    const mostThreads = this.mostThreads(source);
     for (let first = 0; first < threads; ) {
       const affordable = Math.ceil((this.budget - this.cost) / costPerThread / smallestSlice) * smallestSlice;
-      const count = Math.min(threads - first, kernel.mostThreads, Math.max(smallestSlice, affordable));
+      const count = Math.min(threads - first, mostThreads, Math.max(smallestSlice, affordable));
       const offset = this.commands.length * DISPATCH_BYTES;
       const slice: DispatchValues = { ...values, first_thread: first, threads: count };
       this.values.set(
         DISPATCH_FIELDS.map((field) => slice[field] ?? 0),
         offset / 4,
       );
-      await this.record(count * costPerThread, { kernel, workgroups: Math.ceil(count / source.workgroupSize) });
+      await this.record(count * costPerThread, { source, workgroups: Math.ceil(count / source.workgroupSize) });
       first += count;
     }
   }
 
   clear(name: string, bytes?: number): Promise<void> {
-    return this.record(0, { cleared: this.workspace.buffer(name), bytes });
+    return this.record(0, { cleared: name, bytes });
   }
 
-  /** Submits what has been recorded, and waits for it. */
-  async flush(): Promise<void> {
-    const { commands, cost, workspace, pace } = this;
-    const { device } = workspace;
-    if (commands.length === 0) return;
-    pace.signal?.throwIfAborted();
-    this.commands = [];
-    this.cost = 0;
-    const started = performance.now();
-    await checked(device, 'run a kernel', () => {
-      const encoder = device.createCommandEncoder();
-      encode(encoder, commands);
-      device.queue.writeBuffer(workspace.buffer('dispatch'), 0, this.values, 0, (commands.length * DISPATCH_BYTES) / 4);
-      device.queue.submit([encoder.finish()]);
-      return device.queue.onSubmittedWorkDone();
-    });
-    const elapsed = performance.now() - started;
-    // A short remainder is mostly overhead, so it can raise the budget but not lower it.
-    const least = elapsed > pace.submitMilliseconds ? this.budget / 8 : this.budget;
-    this.budget = clamp((cost * pace.submitMilliseconds) / Math.max(elapsed, 0.1), Math.max(1, least), this.budget * 4);
+  async write(name: string, values: ArrayLike<number>, offset = 0): Promise<void> {
+    if (this.commands.length > 0) await this.flush();
+    this.uploads.push({ name, values: new Float32Array(values).buffer, offset });
   }
 
   /** Submits what has been recorded, and reads a buffer after it, with one wait for both. */
@@ -136,23 +92,35 @@ export class Submitter {
     return (await Promise.all([this.flush(), this.workspace.read(name, bytes, offset)]))[1];
   }
 
-  private async bind(source: KernelSource): Promise<Kernel> {
-    const { workspace } = this;
-    const { pipeline, layout, bindings } = await pipelineFor(workspace.device, source);
-    const entries = bindings.map(({ binding, name }) => ({
-      binding,
-      resource: {
-        buffer: workspace.buffer(source.buffers?.[name] ?? name),
-        size: name === 'dispatch' ? DISPATCH_BYTES : undefined,
-      },
-    }));
-    const bindGroup = await checked(workspace.device, `bind the ${source.label} kernel`, () =>
-      workspace.device.createBindGroup({ label: source.label, layout, entries }),
-    );
-    const { workgroupSize } = source;
-    const unit = source.hasTeams ? workgroupSize : 1;
-    const withScratch = unit * Math.floor(workspace.buffer('scratch').size / source.scratchBytesPerThread / unit);
-    return { pipeline, bindGroup, mostThreads: Math.min(withScratch, MOST_WORKGROUPS * workgroupSize) };
+  /** Marks a place to go on from if the device is lost. The work so far must have left nothing but these buffers. */
+  async mark(names: readonly string[]): Promise<void> {
+    if (names.length > 0 && performance.now() < this.nextSave) return;
+    await this.flush();
+    const started = performance.now();
+    await this.workspace.save(names);
+    this.nextSave = started + Math.max(SAVE_MILLISECONDS, (performance.now() - started) / SAVE_SHARE);
+  }
+
+  /** Submits what has been recorded, and waits for it. */
+  async flush(): Promise<void> {
+    const { uploads, commands, cost, pace } = this;
+    if (uploads.length + commands.length === 0) return;
+    pace.signal?.throwIfAborted();
+    [this.uploads, this.commands, this.cost] = [[], [], 0];
+    const started = performance.now();
+    const values = this.values.buffer.slice(0, commands.length * DISPATCH_BYTES);
+    await this.workspace.submit({ uploads: [...uploads, { name: 'dispatch', values, offset: 0 }], commands });
+    const elapsed = performance.now() - started;
+    // A short remainder is mostly overhead, so it can raise the budget but not lower it.
+    const least = elapsed > pace.submitMilliseconds ? this.budget / 8 : this.budget;
+    this.budget = clamp((cost * pace.submitMilliseconds) / Math.max(elapsed, 0.1), Math.max(1, least), this.budget * 4);
+  }
+
+  /** Of one slice. */
+  private mostThreads({ workgroupSize, hasTeams, scratchBytesPerThread }: KernelSource): number {
+    const unit = hasTeams ? workgroupSize : 1;
+    const withScratch = scratchBytesPerThread > 0 ? this.scratchBytes / scratchBytesPerThread : Infinity;
+    return Math.min(unit * Math.floor(withScratch / unit), MOST_WORKGROUPS * workgroupSize);
   }
 
   private async record(cost: number, command: Command): Promise<void> {

@@ -7,9 +7,9 @@ import type { KernelSource } from './kernels.ts';
 import { PassPlan } from './pass-plan.ts';
 import type { Profile } from './profile.ts';
 import { ReplayPlan } from './replay-plan.ts';
+import type { BufferSpec } from './residence.ts';
 import { rowValueCount, type Split, splitJob } from './split.ts';
 import type { DispatchValues, Submitter } from './submitter.ts';
-import type { BufferSpec } from './workspace.ts';
 
 /** Two sources, then their two factors, as `EntryPair` in shaders/importance/outputs.wgsl. */
 function packEntries({ sources, factors }: Combinations): Uint32Array<ArrayBuffer> {

@@ -37,6 +37,7 @@ export async function* train(job: TrainingJob, workspace: Workspace, pace: Pace)
         const values = { ...tile, segment_length: run, mean_factor, square_factor };
         await submitter.dispatch(adam, count * Math.ceil(coordinates / run), run * COORDINATE_COST, values);
       }
+      await submitter.mark(['shifts', 'running_means', 'diverged_at', 'worst_fault']);
     }
     await submitter.flush();
     const [shifts, divergedAt, fault] = await Promise.all(

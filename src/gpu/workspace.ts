@@ -1,73 +1,82 @@
-import { DeviceLimitError } from '../errors.ts';
-import { formatCount } from '../limits.ts';
-import { checked } from './pipelines.ts';
+import { type Connection, DeviceLostError } from './connection.ts';
+import type { KernelSource } from './kernels.ts';
+import { type BufferSpec, Residence, type Submit } from './residence.ts';
 
-/** A buffer's size in bytes, or what it starts with. */
-export type BufferSpec = number | Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>;
+type Task<Found> = (residence: Residence) => Promise<Found>;
 
-/** The storage buffers of one job, under the names that the shaders give them. */
+/**
+ * A job's buffers and kernels, which outlive a device. It remembers how they were set up, what was last saved, and every
+ * submit since. After a loss it does all that again on a new device, so its callers never see the loss.
+ */
 export class Workspace {
-  private readonly buffers = new Map<string, GPUBuffer>();
+  private readonly setUp: Task<unknown>[] = [];
+  private journal: Task<unknown>[] = [];
+  private latest: Residence;
+  private ready: Promise<Residence>;
+  private isDestroyed = false;
 
-  constructor(readonly device: GPUDevice) {}
-
-  async allocate(specs: Readonly<Record<string, BufferSpec>>, usage: number = GPUBufferUsage.STORAGE): Promise<void> {
-    const { device } = this;
-    const largest = Math.min(device.limits.maxStorageBufferBindingSize, device.limits.maxBufferSize);
-    await checked(device, 'allocate memory', () => {
-      for (const [label, spec] of Object.entries(specs)) {
-        // A binding must hold at least one element of any array type.
-        const size = (typeof spec === 'number' ? spec : spec.byteLength) || 32;
-        if (size > largest) {
-          throw new DeviceLimitError(
-            `This experiment needs a buffer of ${formatCount(size)} bytes, and the device allows ${formatCount(largest)}.`,
-          );
-        }
-        const buffer = device.createBuffer({
-          label,
-          size,
-          usage: usage | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST,
-        });
-        this.buffers.set(label, buffer);
-        if (typeof spec !== 'number') device.queue.writeBuffer(buffer, 0, spec);
-      }
-    });
+  constructor(
+    private readonly connection: Connection,
+    private readonly signal?: AbortSignal,
+  ) {
+    this.latest = new Residence(connection.device);
+    this.ready = Promise.resolve(this.latest);
   }
 
-  buffer(name: string): GPUBuffer {
-    const buffer = this.buffers.get(name);
-    if (!buffer) throw new Error(`A shader binds "${name}", which was never allocated.`);
-    return buffer;
+  allocate(specs: Readonly<Record<string, BufferSpec>>): Promise<void> {
+    return this.remember(this.setUp, (residence) => residence.allocate(specs));
   }
 
-  write(name: string, values: Float32Array<ArrayBuffer>, offset = 0): void {
-    this.device.queue.writeBuffer(this.buffer(name), offset, values);
+  bind(sources: readonly KernelSource[]): Promise<void> {
+    return this.remember(this.setUp, (residence) => Promise.all(sources.map((source) => residence.bind(source))));
   }
 
-  async read(name: string, bytes = this.buffer(name).size, offset = 0): Promise<ArrayBuffer> {
-    const { device } = this;
-    const source = this.buffer(name);
-    let copy: GPUBuffer | undefined;
-    try {
-      // Each wait is a round trip to the GPU's process, so the copy is mapped while it is being checked.
-      return await checked(device, `read ${name}`, async () => {
-        copy = device.createBuffer({
-          label: `${name} copy`,
-          size: bytes,
-          usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST,
-        });
-        const encoder = device.createCommandEncoder();
-        encoder.copyBufferToBuffer(source, offset, copy, 0, bytes);
-        device.queue.submit([encoder.finish()]);
-        await copy.mapAsync(GPUMapMode.READ);
-        return copy.getMappedRange().slice(0);
-      });
-    } finally {
-      copy?.destroy();
-    }
+  submit(submit: Submit): Promise<void> {
+    return this.remember(this.journal, (residence) => residence.submit(submit));
+  }
+
+  read(name: string, bytes?: number, offset?: number): Promise<ArrayBuffer> {
+    return this.attempt((residence) => residence.read(name, bytes, offset));
+  }
+
+  /** These buffers must hold all that later work needs from earlier submits. */
+  async save(names: readonly string[]): Promise<void> {
+    const uploads = await Promise.all(names.map(async (name) => ({ name, values: await this.read(name), offset: 0 })));
+    this.journal = [(residence) => residence.submit({ uploads, commands: [] })];
   }
 
   destroy(): void {
-    for (const buffer of this.buffers.values()) buffer.destroy();
+    this.isDestroyed = true;
+    this.latest.destroy();
+  }
+
+  /** A task that is cut short needs no second try, because rebuilding does it. */
+  private async remember(list: Task<unknown>[], task: Task<unknown>): Promise<void> {
+    list.push(task);
+    await this.attempt(task, async () => {});
+  }
+
+  private async attempt<Found>(first: Task<Found>, again: Task<Found> = first): Promise<Found> {
+    for (let task = first; ; task = again) {
+      const tried = this.ready;
+      try {
+        return await task(await tried);
+      } catch (error) {
+        if (!(error instanceof DeviceLostError)) throw error;
+        if (this.ready === tried) this.ready = this.rebuild(error);
+      }
+    }
+  }
+
+  private async rebuild(loss: DeviceLostError): Promise<Residence> {
+    const tasks = [...this.setUp, ...this.journal];
+    this.latest.destroy();
+    this.latest = new Residence(await this.connection.replace(loss));
+    for (const task of tasks) {
+      this.signal?.throwIfAborted();
+      if (this.isDestroyed) throw new Error(loss.message);
+      await task(this.latest);
+    }
+    return this.latest;
   }
 }

@@ -218,16 +218,6 @@ test('a program too long for a shader is refused at once, or moves to the CPU if
   expect([environment.backend, warnings[0]]).toEqual(['cpu', expect.stringContaining('It ran on the CPU instead.')]);
 });
 
-test('a lost device is an error, and never a result of zeros', async () => {
-  const ending = await call(async ({ lab }, problem) => {
-    const device = await lab.requestDevice(navigator.gpu);
-    return lab
-      .run({ ...problem, replicates: 1e9 }, { device, onSnapshot: () => device.destroy() })
-      .catch((error) => error.message);
-  }, oneGaussian());
-  expect(ending).toMatch(/device was lost/);
-});
-
 describe.each(all)('faulty samples on $name', (backend) => {
   const model = { source: 'parameters { real sigma; }\nmodel { 1 ~ normal(0, sigma); }' };
   const values = { mean: [1.5], logStd: [0] };

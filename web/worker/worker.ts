@@ -2,7 +2,7 @@ import { execute } from '../../src/experiment/execute.ts';
 import { failureOf, findingsOf } from '../../src/experiment/remote.ts';
 import type { Result } from '../../src/experiment/result.ts';
 import type { Study } from '../../src/experiment/types.ts';
-import { requestDevice } from '../../src/gpu/profile.ts';
+import { requestDevice } from '../../src/gpu/connection.ts';
 import type { Reply, Request } from './protocol.ts';
 import { WEB_THREADS } from './threads.ts';
 
