@@ -50,7 +50,7 @@ export class Residence {
         const usage = binding | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
         const buffer = device.createBuffer({ label, size: sizeOf(spec), usage });
         this.buffers.set(label, buffer);
-        if (typeof spec !== 'number') device.queue.writeBuffer(buffer, 0, spec);
+        if (typeof spec !== 'number') this.write(label, spec);
       }
     });
   }
@@ -75,7 +75,7 @@ export class Residence {
   async submit({ uploads, commands }: Submit): Promise<void> {
     const { device } = this;
     await checked(device, 'run a kernel', () => {
-      for (const { name, values, offset } of uploads) device.queue.writeBuffer(this.buffer(name), offset, values);
+      for (const { name, values, offset } of uploads) this.write(name, values, offset);
       device.queue.submit([this.encode(commands)]);
       return device.queue.onSubmittedWorkDone();
     });
@@ -111,6 +111,11 @@ export class Residence {
     const buffer = this.buffers.get(name);
     if (!buffer) throw new Error(`A shader binds "${name}", which was never allocated.`);
     return buffer;
+  }
+
+  private write(name: string, values: BufferSource, offset = 0): void {
+    // An empty write is valid, but it crashes Deno.
+    if (values.byteLength > 0) this.device.queue.writeBuffer(this.buffer(name), offset, values);
   }
 
   /** Dispatches that follow one another share a pass, which costs far less to start than they do apart. */

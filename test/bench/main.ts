@@ -5,10 +5,11 @@ import { cpus } from 'node:os';
 import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { openSourcePage, USES_DAWN } from '../support/gpu.ts';
+import { openSourcePage, WEBGPU } from '../support/gpu.ts';
 import { ensureChrome } from '../support/setup.ts';
 import { BENCHMARKS } from './jobs.ts';
 
+const USES_DAWN = WEBGPU === 'dawn';
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 7);
 
 async function inBrowser(browser, study, name, job) {

@@ -3,7 +3,7 @@ import { execSync, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { Browser, detectBrowserPlatform, install, resolveBuildId } from '@puppeteer/browsers';
 import { BROWSER_CACHE, findChrome } from '../../src/cli/chrome.ts';
-import { USES_DAWN } from './gpu.ts';
+import { WEBGPU } from './gpu.ts';
 
 /** Only as root, on a system with apt. */
 function tryToInstall(name) {
@@ -25,7 +25,7 @@ export async function ensureChrome() {
 }
 
 export async function setup() {
-  if (USES_DAWN) return;
+  if (WEBGPU !== 'chrome') return;
   await ensureChrome();
   if (spawnSync('parallel', ['--version']).error) tryToInstall('parallel');
   // The browser and command tests use what users get. Vitest's own NODE_ENV would make it a development build.
