@@ -1,6 +1,6 @@
 import { messageOf } from '../src/errors.ts';
-import type { Shared } from '../src/experiment/link.ts';
-import { createLink } from '../src/experiment/link.ts';
+import type { Shared } from '../src/sharing/link.ts';
+import { createLink } from '../src/sharing/link.ts';
 import type { Session } from './session.ts';
 
 /** The address of the editor's stored draft. */

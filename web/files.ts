@@ -1,7 +1,7 @@
 import { parseJson } from '../src/data/json.ts';
 import { isRecord, located } from '../src/errors.ts';
 import { parseExperiment } from '../src/experiment/schema.ts';
-import { readResult } from '../src/experiment/stored.ts';
+import { readResult } from '../src/sharing/stored.ts';
 import type { Session } from './session.ts';
 
 /**

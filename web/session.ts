@@ -1,7 +1,5 @@
 import { messageOf } from '../src/errors.ts';
 import type { Unavailable } from '../src/estimators/lineup.ts';
-import type { Shared, ViewState } from '../src/experiment/link.ts';
-import { openLink } from '../src/experiment/link.ts';
 import { withExperiment } from '../src/experiment/remote.ts';
 import type { Findings, Result } from '../src/experiment/result.ts';
 import { parseExperiment } from '../src/experiment/schema.ts';
@@ -10,6 +8,8 @@ import type { AnyExperiment, Study } from '../src/experiment/types.ts';
 import { sum } from '../src/math/arrays.ts';
 import { changedFields, hasProblemOf, PRESETS, presetById, presetExperiment } from '../src/presets/index.ts';
 import type { Preset } from '../src/presets/preset.ts';
+import type { Shared, ViewState } from '../src/sharing/link.ts';
+import { openLink } from '../src/sharing/link.ts';
 import type { Changes } from './components/fields.ts';
 import { asStudy } from './conversion.ts';
 import type { Reply, Request } from './worker/protocol.ts';

@@ -68,12 +68,14 @@ function mayHaveGpu(): boolean {
 export async function launchChrome({ hasWebGpu = true } = {}): Promise<Browser> {
   const executablePath = await findChrome();
   if (!executablePath) throw new Error('Chrome was not found. Install Chrome or Chromium, or name it in CHROME_PATH.');
-  // A run can outlast any timeout, and the command handles Ctrl-C itself. The pipe leaves no debugging port open.
+  // A run can outlast any timeout. The pipe leaves no debugging port open, and Chrome ends when it closes.
   return launch({
     executablePath,
     args: flags(hasWebGpu, hasWebGpu && mayHaveGpu()),
     pipe: true,
     protocolTimeout: 0,
-    handleSIGINT: false,
+    // A command that keeps its partial result listens for these itself.
+    handleSIGINT: process.listenerCount('SIGINT') === 0,
+    handleSIGTERM: process.listenerCount('SIGTERM') === 0,
   });
 }

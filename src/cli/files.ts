@@ -1,6 +1,6 @@
-import { randomUUID } from 'node:crypto';
-import { access, constants, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { access, constants, readFile, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import type { BinaryFile } from '../data/bytes.ts';
 import { parseJson } from '../data/json.ts';
 import { InputError, messageOf } from '../errors.ts';
@@ -44,12 +44,6 @@ export async function requireWritable(path: string): Promise<void> {
 }
 
 /** A reader sees the old file or the new one, and never part of it. */
-export async function writeAtomically(path: string, contents: string | Uint8Array): Promise<void> {
-  const temporary = `${path}.${randomUUID()}.tmp`;
-  try {
-    await writeFile(temporary, contents);
-    await rename(temporary, path);
-  } finally {
-    await rm(temporary, { force: true });
-  }
+export function writeAtomically(path: string, contents: string | Uint8Array): Promise<void> {
+  return writeFileAtomic(path, Buffer.from(contents));
 }

@@ -4,12 +4,12 @@ import { BUILT_IN_IMAGES } from '../data/images.ts';
 import { FILE_FIELDS, readVariables } from '../data/read.ts';
 import { InputError, isRecord, located, suggest } from '../errors.ts';
 import { checkpointsSchema } from '../experiment/checkpoint.ts';
-import { openLink, type Shared } from '../experiment/link.ts';
 import { parseEvaluationCase, parseExperiment } from '../experiment/schema.ts';
-import { readResult } from '../experiment/stored.ts';
 import type { EvaluationCase } from '../experiment/types.ts';
 import { validate } from '../experiment/validate.ts';
 import { PRESETS, presetExperiment } from '../presets/index.ts';
+import { openLink, type Shared } from '../sharing/link.ts';
+import { readResult } from '../sharing/stored.ts';
 import type { CheckpointRow } from '../studies/train/tables.ts';
 import { readJson, readText } from './files.ts';
 

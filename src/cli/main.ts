@@ -3,10 +3,11 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { version } from '../../package.json';
 import { InputError, messageOf } from '../errors.ts';
 import { parseKList, wordsIn } from '../experiment/format.ts';
-import { createLink, DEFAULT_PAGE } from '../experiment/link.ts';
+import { experimentJsonSchema } from '../experiment/json-schema.ts';
 import { MEASURES } from '../experiment/measures.ts';
 import { GUIDE_FAMILIES } from '../model/model.ts';
 import { PRESETS, presetExperiment } from '../presets/index.ts';
+import { createLink, DEFAULT_PAGE } from '../sharing/link.ts';
 import { ADVISED_TARGETS } from '../studies/advise/tables.ts';
 import type { Evaluation } from '../studies/evaluate.ts';
 import { checkCommand } from './check-command.ts';
@@ -166,6 +167,11 @@ program
   .argument('[id]')
   .option('--json', 'list them as JSON')
   .action(presetsCommand);
+
+program
+  .command('schema')
+  .description('print the JSON Schema of experiment files')
+  .action(() => console.log(JSON.stringify(experimentJsonSchema(), undefined, 2)));
 
 program
   .command('bench')

@@ -1,12 +1,12 @@
 // What every command that runs an experiment does: show progress, then print and save the result.
 
 import { SingleBar } from 'cli-progress';
-import { InputError } from '../errors.ts';
-import type { Shared } from '../experiment/link.ts';
+import { InputError, messageOf } from '../errors.ts';
 import type { MeasureId } from '../experiment/measures.ts';
 import { isResultOf, type Result } from '../experiment/result.ts';
 import type { AnyExperiment, Study } from '../experiment/types.ts';
 import { drawsAsCsv, tableOf } from '../figures/export.ts';
+import type { Shared } from '../sharing/link.ts';
 import type { Attachments } from '../studies/vae/study.ts';
 import { readBinary, requireWritable, writeAtomically } from './files.ts';
 import { within } from './load.ts';
@@ -29,14 +29,18 @@ export interface OutputFlags {
   readonly save?: string;
 }
 
-/** Runs with a progress bar. After Ctrl-C, gives the last snapshot. */
+/** Ctrl-C, and what a scheduler sends at its time limit. */
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM'];
+
+/** Runs with a progress bar. If it is stopped, or the device or the browser fails, it gives the last snapshot. */
 async function runWithProgress(
   experiment: AnyExperiment,
   backend: BackendChoice,
   attachments: Attachments,
 ): Promise<Result<Study>> {
   const stop = new AbortController();
-  process.once('SIGINT', () => stop.abort(new Error('Stopped before there was any result.')));
+  const onSignal = (): void => stop.abort(new Error('Stopped before there was any result.'));
+  for (const name of STOP_SIGNALS) process.once(name, onSignal);
   const bar = new SingleBar({
     stream: process.stderr,
     format: '{bar} {percentage}%    {eta_formatted} left',
@@ -56,9 +60,10 @@ async function runWithProgress(
       return runner.run(experiment, { ...attachments, signal: stop.signal, onSnapshot });
     });
   } catch (error) {
-    if (stop.signal.aborted && latest) return latest;
-    throw error;
+    if (!latest || error instanceof InputError) throw error;
+    return stop.signal.aborted ? latest : { ...latest, warnings: [messageOf(error), ...latest.warnings] };
   } finally {
+    for (const name of STOP_SIGNALS) process.off(name, onSignal);
     bar.stop();
   }
 }

@@ -1,5 +1,5 @@
-import type { Shared } from '../experiment/link.ts';
 import { PNG_SCALE, plotOf } from '../figures/export.ts';
+import type { Shared } from '../sharing/link.ts';
 import { writeAtomically } from './files.ts';
 
 /** Chrome draws a PNG, so that it is the same as the page's. */

@@ -10,7 +10,11 @@ export interface TextFile {
 /** JSON.parse does not always say where it stopped. */
 function describeJsonFault(text: string): string | undefined {
   const errors: ParseError[] = [];
-  parse(text, errors, { disallowComments: true });
+  try {
+    parse(text, errors, { disallowComments: true });
+  } catch {
+    return 'it is nested too deeply';
+  }
   if (errors.length === 0) return undefined;
   const { offset, length, error } = errors[0];
   const lines = text.slice(0, offset).split(/\r\n?|\n/);

@@ -13,13 +13,25 @@ import { FORMAT_VERSION, fields, refuseNewerVersion, validate } from './validate
 
 const wholeNumber = (least: number, most: number): z.ZodMiniNumberFormat => z.int().check(z.gte(least), z.lte(most));
 
-// The numbers inside are checked against the program's declarations, which can say much more about them.
-const variables = z.custom<Variables>(
-  isRecord,
-  'expected an object of values by name. Only the command line reads files.',
-);
+function isNestedWithin(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  return (
+    levels > 0 &&
+    (Array.isArray(value) ? value : Object.values(value)).every((inner) => isNestedWithin(inner, levels - 1))
+  );
+}
 
-const estimator = z.union(
+// The numbers inside are checked against the program's declarations, which can say much more about them.
+export const variables = z
+  .custom<Variables>(isRecord, 'expected an object of values by name. Only the command line reads files.')
+  .check(
+    z.refine(
+      (values) => isNestedWithin(values, LIMITS.nesting),
+      `it is nested deeper than the limit of ${LIMITS.nesting}.`,
+    ),
+  );
+
+export const estimator = z.union(
   [z.string(), z.looseObject({ id: z.string(), label: z.optional(z.string().check(z.minLength(1), z.maxLength(80))) })],
   'expected an estimator\'s id, or an object with an "id" and a short "label".',
 );
@@ -80,7 +92,7 @@ function withNetwork(input: unknown): unknown {
   return { ...input, network, ...autoEncoder(network) };
 }
 
-const SCHEMAS: { readonly [Name in Study]: z.ZodMiniType<ExperimentOf<Name>> } = {
+export const SCHEMAS: { readonly [Name in Study]: z.ZodMiniType<ExperimentOf<Name>> } = {
   snr: fields({
     ...problem,
     ...measured,
@@ -221,8 +233,9 @@ export function parseExperiment(input: unknown): AnyExperiment;
 export function parseExperiment(input: unknown): AnyExperiment {
   refuseNewerVersion(input, 'experiment');
   // The study decides which fields exist, so a fault in it comes first.
-  const { study } = validate(studySchema, input, 'experiment');
-  const experiment = validate<AnyExperiment>(SCHEMAS[study], input, 'experiment');
+  const { $schema: _forEditors, ...given } = validate(studySchema, input, 'experiment');
+  const { study } = given;
+  const experiment = validate<AnyExperiment>(SCHEMAS[study], given, 'experiment');
   if ('estimators' in experiment) resolveEstimators(experiment.estimators ?? []);
   return Object.assign({ version: FORMAT_VERSION, study }, experiment);
 }

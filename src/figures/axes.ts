@@ -2,12 +2,17 @@ import { clamp, largest, range } from '../math/arrays.ts';
 import type { ChartSpec, Curve, Point } from './chart.ts';
 
 const SUPERSCRIPTS = '⁰¹²³⁴⁵⁶⁷⁸⁹';
+/** An axis goes no further and no finer than this, so that its padding and its ticks stay within f64. */
+const [LARGEST, FINEST] = [1e250, 1e-13];
 
 /** The span of the values, with a little room at each end. */
 export function paddedRange(values: readonly number[], isLog: boolean, room: number): [number, number] {
   const scaled = isLog ? values.filter((value) => value > 0).map(Math.log10) : values;
-  const [low, high] = scaled.length > 0 ? [-largest(scaled.map((value) => -value)), largest(scaled)] : [0, 1];
-  const pad = room * (high - low) || (isLog ? 0.3 : 0.5);
+  const most = isLog ? Math.log10(LARGEST) : LARGEST;
+  const ends = scaled.length > 0 ? [-largest(scaled.map((value) => -value)), largest(scaled)] : [0, 1];
+  const [low, high] = ends.map((end) => clamp(end, -most, most));
+  const isFlat = !(high - low > Math.max(1 / LARGEST, FINEST * Math.abs(high)));
+  const pad = isFlat ? Math.max(isLog ? 0.3 : 0.5, FINEST * Math.abs(high)) : room * (high - low);
   return isLog ? [10 ** (low - pad), 10 ** (high + pad)] : [low - pad, high + pad];
 }
 

@@ -3,9 +3,9 @@
 import Papa from 'papaparse';
 import { InputError } from '../errors.ts';
 import { formatEnvironment } from '../experiment/format.ts';
-import type { Shared } from '../experiment/link.ts';
 import type { SummaryOf } from '../experiment/summaries/index.ts';
 import type { Study } from '../experiment/types.ts';
+import type { Shared } from '../sharing/link.ts';
 import type { FitTables } from '../studies/fit/tables.ts';
 import { panelsOf } from './panels.ts';
 import { drawPanels } from './svg.ts';

@@ -1,12 +1,12 @@
 // The main charts of each study. The page draws these, and so does every export.
 
 import { resolveEstimators } from '../estimators/estimator.ts';
-import type { Shared, ViewState } from '../experiment/link.ts';
 import type { FitSummary } from '../experiment/summaries/fit.ts';
 import type { SummaryOf } from '../experiment/summaries/index.ts';
 import type { MechanismSummary } from '../experiment/summaries/mechanism.ts';
 import type { ExperimentOf, MechanismExperiment, Study } from '../experiment/types.ts';
 import { groupBy } from '../math/arrays.ts';
+import type { Shared, ViewState } from '../sharing/link.ts';
 import { ascentPanels } from './ascent.ts';
 import type { Panel, Point } from './chart.ts';
 import { networkPanels } from './network.ts';

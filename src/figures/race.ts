@@ -55,7 +55,7 @@ function floorOf(curves: readonly TraceRow[], name: YardstickName): number | und
     : undefined;
 }
 
-export function raceChart(
+function raceChart(
   curves: readonly TraceRow[],
   name: YardstickName,
   against: Against,

@@ -37,7 +37,7 @@ export function entrantName({ estimators }: Entrant): string {
   return nameOf(estimators[0]) + (estimators.length > 1 ? ` +${estimators.length - 1}` : '');
 }
 
-export function measureChart(measure: MeasureId, slice: Slice, entrants: readonly Entrant[]): ChartSpec {
+function measureChart(measure: MeasureId, slice: Slice, entrants: readonly Entrant[]): ChartSpec {
   const { title, field } = MEASURES[measure];
   const logY = measure !== 'cosine';
   const curves = entrants.map((entrant) => ({

@@ -49,7 +49,7 @@ export function isSquare({ element, shape }: Type): boolean {
 /** Stan's own tolerance is 1e-8, which f32 cannot meet. */
 export const TOLERANCE = 1e-4;
 
-export function requireSymmetric({ g, translation, place }: Call, what: string, matrix: Value): void {
+function requireSymmetric({ g, translation, place }: Call, what: string, matrix: Value): void {
   g.nest(matrix.shape, ([i, j]) => {
     const scale = g.add(absolute(g, matrix.at([i, i])), absolute(g, matrix.at([j, j])));
     const gap = absolute(g, g.sub(matrix.at([i, j]), matrix.at([j, i])));

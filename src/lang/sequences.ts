@@ -20,7 +20,7 @@ export function recurring(g: Graph, type: Type, element: (indices: readonly Node
 }
 
 /** What `next` makes of `first` after each of `count` steps. */
-export function scan(g: Graph, count: number, first: Node, next: (before: Node, step: Node) => Node): Value {
+function scan(g: Graph, count: number, first: Node, next: (before: Node, step: Node) => Node): Value {
   const type: Type = { element: 'vector', shape: [count] };
   if (count > MOST_WRITTEN_OUT) {
     return recurring(g, type, ([step], earlier) =>

@@ -5,7 +5,7 @@ function present<Item>(items: readonly (Item | undefined)[]): Item[] {
   return items.filter((item) => item !== undefined);
 }
 
-export function childrenOf(statement: Statement): readonly Statement[] {
+function childrenOf(statement: Statement): readonly Statement[] {
   if (statement.kind === 'block') return statement.body;
   if (statement.kind === 'if') return [statement.yes, statement.no];
   return statement.kind === 'for' ? [statement.body] : [];

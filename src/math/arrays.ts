@@ -16,8 +16,8 @@ export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
 
 export function range(count: number): number[] {
   // Several times as fast as Array.from.
-  const indices: number[] = [];
-  for (let index = 0; index < Math.floor(count); index++) indices.push(index);
+  const indices = new Array<number>(count > 0 ? Math.floor(count) : 0);
+  for (let index = 0; index < indices.length; index++) indices[index] = index;
   return indices;
 }
 

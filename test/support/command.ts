@@ -12,7 +12,7 @@ export function command(args, options = {}) {
   return new Promise((done) => {
     const env = { ...process.env, ...options.env };
     execFile(process.execPath, [CLI, ...args], { ...options, env, maxBuffer: 2 ** 28 }, (error, stdout, stderr) =>
-      done({ status: error?.code ?? 0, stdout, stderr }),
+      done({ status: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
     );
   });
 }

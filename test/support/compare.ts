@@ -1,7 +1,7 @@
 export const flatten = (nested) =>
   typeof nested === 'object' && nested ? Object.values(nested).flatMap(flatten) : [nested];
 
-export const largest = (nested) => flatten(nested).reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+const largest = (nested) => flatten(nested).reduce((most, value) => Math.max(most, Math.abs(value)), 0);
 
 /** max |got - want| / max(floor, max |want|). NaN if the shapes differ or a value is missing. */
 export function relativeError(got, want, floor = 1) {

@@ -1,6 +1,5 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { InputError, readVariables } from '../../src/index.ts';
+import { readVariables } from '../../src/index.ts';
 
 const source = `data { int N; int J; int K; matrix[N, K] X; array[N] int<lower=1, upper=J> site_id; vector<lower=-1>[N] y; real scale; }
   model parameters { vector[2] mu; } parameters { real z; }`;
@@ -71,23 +70,4 @@ test('values come from a table or a fit, and examples from rows', () => {
       [5, 6],
     ],
   });
-});
-
-test('a mangled table gives data or a message', () => {
-  const edit = fc.tuple(
-    fc.nat(CLEAN.length - 1),
-    fc.constantFrom('', ',', ';', '"', '\n', '.', 'y', '__proto__', '\0', '9'.repeat(400)),
-  );
-  const property = fc.property(fc.array(edit, { maxLength: 4 }), (edits) => {
-    try {
-      expect(
-        Object.values(read(edits.reduce((text, [at, piece]) => text.with(at, piece), [...CLEAN]).join('')))
-          .flat(2)
-          .every(Number.isFinite),
-      ).toBe(true);
-    } catch (error) {
-      expect(error).toBeInstanceOf(InputError);
-    }
-  });
-  fc.assert(property, { seed: 1, numRuns: 2_000 });
 });

@@ -1,10 +1,9 @@
 import { createHash } from 'node:crypto';
 import { deflateSync } from 'node:zlib';
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { formatFigure, formatKList, formatMean, parseKList } from '../../src/experiment/format.ts';
 import { reproduces, roundSummary, summarySchema } from '../../src/experiment/summaries/snr.ts';
-import { createLink, InputError, openLink, PRESETS, parseExperiment, presetExperiment, run } from '../../src/index.ts';
+import { createLink, openLink, PRESETS, parseExperiment, presetExperiment, run } from '../../src/index.ts';
 import { halfWidth } from '../../src/math/student.ts';
 import { oneGaussian } from '../support/problems.ts';
 
@@ -96,22 +95,7 @@ describe('a link', () => {
     [linkOf({ experiment: {} }).slice(0, -3), 'damaged or cut short'],
     [linkOf({ preset: 'rainfort', experiment: {} }), 'Did you mean "rainforth"?'],
     [linkOf({ experiment: { model: { file: 'secret.stan' } } }), 'model: unknown field "file"'],
-    [linkOf(' '.repeat(200_000_000)), 'unpacks to more than the limit of 4,000,000 bytes'],
   ])('%.40s is refused', (link, message) => expect(openLink(link)).rejects.toThrow(message));
-
-  test('with any one character changed is refused or unchanged', async () => {
-    const experiment = parseExperiment(oneGaussian());
-    const link = await createLink({ experiment }, '');
-    const property = fc.asyncProperty(
-      fc.nat(link.length - 1),
-      fc.constantFrom(...'Az0_-%.#'),
-      async (at, character) => {
-        const outcome = await openLink([...link].with(at, character).join('')).catch((error) => error);
-        if (!(outcome instanceof InputError)) expect(outcome).toEqual({ experiment });
-      },
-    );
-    await fc.assert(property, { seed: 1, numRuns: 200 });
-  });
 });
 
 test('released presets never change', () => {

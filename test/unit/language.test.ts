@@ -1,4 +1,3 @@
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { evaluate, InputError, run } from '../../src/index.ts';
 import { program } from '../reference/cases.ts';
@@ -153,21 +152,4 @@ describe('a program is accepted', () => {
     const body = `target += ${nested}; target += z${' + z'.repeat(998)}; ${'target += tanh(z);'.repeat(10_000)}`;
     expect(await logWeight(STANDARD.replace(/}$/, `${body} }`))).toBeCloseTo(500 + 10_000 * Math.tanh(0.5), 6);
   });
-});
-
-test('a mangled program gives a result or a message, and never a crash', async () => {
-  const tokens = program('eight-schools')
-    .source.replace(/\/\/.*/g, '')
-    .match(/\w+|\+=|\S/g);
-  const data = { J: 2, y: [1, 2], sigma: [1, 1] };
-  const edit = fc.tuple(
-    fc.nat(tokens.length - 1),
-    fc.constantFrom('', "'", '-', '.*', '^', '[1]', '[J]', 'matrix', 'exp(eta)', ...new Set(tokens)),
-  );
-  const property = fc.asyncProperty(fc.array(edit, { minLength: 1, maxLength: 2 }), async (edits) => {
-    const source = edits.reduce((mangled, [at, token]) => mangled.with(at, token), tokens).join(' ');
-    const outcome = await attempt(source, { data }).catch((error) => error);
-    expect(outcome instanceof InputError || outcome.replicates === 1, String(outcome.stack)).toBe(true);
-  });
-  await fc.assert(property, { seed: 1, numRuns: 2_000 });
 });

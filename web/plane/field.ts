@@ -32,7 +32,7 @@ function between(a: number, b: number, share: number): number {
   return a ** (1 - share) * b ** share;
 }
 
-export function densityOf({ mean, sd, shape }: Omit<StepRow, 'latent'>): (at: number) => number {
+function densityOf({ mean, sd, shape }: Omit<StepRow, 'latent'>): (at: number) => number {
   if (!shape) return (at) => Math.exp(-0.5 * ((at - mean) / sd) ** 2) / (sd * Math.sqrt(2 * Math.PI));
   return (at) => {
     const found = locate(shape.at, at);

@@ -1,4 +1,4 @@
-import type { ViewState } from '../../src/experiment/link.ts';
+import type { ViewState } from '../../src/sharing/link.ts';
 
 export interface Stop {
   readonly title: string;

@@ -1,7 +1,6 @@
 import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { resolveEstimators } from '../../src/estimators/estimator.ts';
 import { snrAt } from '../../src/experiment/checkpoint.ts';
-import type { ViewState } from '../../src/experiment/link.ts';
 import { onExamples, standingsSheet } from '../../src/experiment/sheets.ts';
 import { among } from '../../src/figures/picks.ts';
 import type { RacePicks } from '../../src/figures/race.ts';
@@ -9,6 +8,7 @@ import { type Against, Colours } from '../../src/figures/race.ts';
 import { NOT_IN_LINK } from '../../src/figures/snr.ts';
 import { formatCount } from '../../src/limits.ts';
 import { groupBy } from '../../src/math/arrays.ts';
+import type { ViewState } from '../../src/sharing/link.ts';
 import type { CheckpointRow } from '../../src/studies/train/tables.ts';
 import { select } from '../components/fields.ts';
 import { panelFigure } from '../components/figure.ts';

@@ -1,10 +1,10 @@
 import type { PropertyDeclarations, TemplateResult } from 'lit';
 import { html } from 'lit';
-import type { Shared, ViewState } from '../../src/experiment/link.ts';
 import type { SummaryOf } from '../../src/experiment/summaries/index.ts';
 import type { ExperimentOf, Study } from '../../src/experiment/types.ts';
 import type { Panel } from '../../src/figures/chart.ts';
 import { panelsOf } from '../../src/figures/panels.ts';
+import type { Shared, ViewState } from '../../src/sharing/link.ts';
 import { LightElement } from '../components/light-element.ts';
 /** Shows one study. What the reader picks in it goes up as a `pick` event, so that a link can hold it. */
 export class View<Name extends Study, Picks> extends LightElement {

@@ -51,7 +51,7 @@ export function toColumns(rows: readonly object[]): Fields {
   return Object.fromEntries(Object.keys(rows[0] ?? {}).map((name) => [name, rows.map((row) => (row as Fields)[name])]));
 }
 
-export function toRows(table: unknown): Fields[] {
+function toRows(table: unknown): Fields[] {
   const columns = Object.entries(validate(columnsSchema, table, 'a table')).slice(0, MOST_COLUMNS);
   return (columns[0]?.[1] ?? []).map((_, row) =>
     Object.fromEntries(columns.map(([name, values]) => [name, values[row]])),

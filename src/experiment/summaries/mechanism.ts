@@ -11,27 +11,35 @@ const shortPairs = (pairs: readonly (readonly number[])[]): number[][] => pairs.
 
 /** A link leaves out the posterior and the clouds. */
 export const MECHANISM_FORMAT: SummaryFormat<MechanismSummary> = {
-  schema: z.object({
-    ...common,
-    latents: z.array(z.string()),
-    guide: z.array(z.object({ mean: z.number(), sd: z.number() })),
-    replicates: z.number(),
-    samples: z.array(z.object({ at: pair, weight: z.number() })),
-    estimates: z
-      .array(
-        z.object({
-          estimator: z.string(),
-          target: z.enum(TARGET_IDS),
-          path: z.array(pair),
-          score: z.array(pair),
-          cloud: z.array(pair),
-          mean: pair,
-          sd: pair,
-          truth: pair,
-        }),
-      )
-      .check(z.minLength(1)),
-  }),
+  schema: z
+    .object({
+      ...common,
+      latents: z.array(z.string()),
+      guide: z.array(z.object({ mean: z.number(), sd: z.number() })),
+      replicates: z.number(),
+      samples: z.array(z.object({ at: pair, weight: z.number() })),
+      estimates: z
+        .array(
+          z.object({
+            estimator: z.string(),
+            target: z.enum(TARGET_IDS),
+            path: z.array(pair),
+            score: z.array(pair),
+            cloud: z.array(pair),
+            mean: pair,
+            sd: pair,
+            truth: pair,
+          }),
+        )
+        .check(z.minLength(1)),
+    })
+    .check(
+      z.refine(
+        ({ samples, estimates }) =>
+          estimates.every(({ path, score }) => path.length === samples.length && score.length === samples.length),
+        'each estimator needs a path and a score for each sample.',
+      ),
+    ),
   pack: (summary) => ({
     ...summary,
     samples: summary.samples.map(({ at, weight }) => ({

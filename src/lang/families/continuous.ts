@@ -12,7 +12,7 @@ function standardised(g: Graph, y: Node, location: Node, scale: Node): Node {
   return g.div(g.sub(y, location), scale);
 }
 
-export function normalLogDensity(g: Graph, y: Node, location: Node, scale: Node): Node {
+function normalLogDensity(g: Graph, y: Node, location: Node, scale: Node): Node {
   return g.sub(g.mul(-0.5, g.square(standardised(g, y, location, scale))), g.add(g.log(scale), HALF_LOG_TWO_PI));
 }
 

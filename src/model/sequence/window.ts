@@ -18,7 +18,7 @@ export interface Read {
 }
 
 /** The type of one step's part of a latent. */
-export function rowType(type: Type): Type {
+function rowType(type: Type): Type {
   const shape = type.shape.slice(1);
   return { element: arrayRank(type) > 0 ? type.element : shape.length > 0 ? 'row_vector' : 'real', shape };
 }

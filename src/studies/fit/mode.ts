@@ -17,7 +17,7 @@ const MOST_TRIES = 100;
 const TOLERANCE = 1e-7;
 const MOST_EVALUATIONS = 1_500;
 /** Past this many latents, only the diagonal of the curvature is used. */
-export const MOST_DENSE_LATENTS = 512;
+const MOST_DENSE_LATENTS = 512;
 
 export class ModeFinder {
   private readonly objective: Objective;

@@ -3,13 +3,13 @@
 import * as z from 'zod/mini';
 import { decompress, fromBase64, toBase64 } from '../data/bytes.ts';
 import { InputError, isRecord, messageOf } from '../errors.ts';
+import { parseExperiment } from '../experiment/schema.ts';
+import { type AnySummary, formatOf } from '../experiment/summaries/index.ts';
+import type { AnyExperiment } from '../experiment/types.ts';
+import { FORMAT_VERSION, refuseNewerVersion, validate } from '../experiment/validate.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { changedFields, fieldOf, nearestPreset, presetById, presetExperiment } from '../presets/index.ts';
 import type { Preset } from '../presets/preset.ts';
-import { parseExperiment } from './schema.ts';
-import { type AnySummary, formatOf } from './summaries/index.ts';
-import type { AnyExperiment } from './types.ts';
-import { FORMAT_VERSION, refuseNewerVersion, validate } from './validate.ts';
 
 export type ViewState = Readonly<Record<string, string | number | boolean | undefined>>;
 
