@@ -1,4 +1,4 @@
-/// <reference types="@webgpu/types" preserve="true" />
+/// <reference lib="dom" preserve="true" />
 export type { TextFile } from './data/json.ts';
 export { readVariables } from './data/read.ts';
 

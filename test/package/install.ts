@@ -51,15 +51,18 @@ async function tryInstall(name, spec) {
   mkdirSync(folder);
   const shell = shellIn(folder);
   for (const [file, text] of Object.entries(APP)) writeFileSync(join(folder, file), text);
-  shell(`npm install "${spec}" vite@${devDependencies.vite} typescript@${devDependencies.typescript}`);
+  shell(`npm install "${spec}" vite@${devDependencies.vite}`);
   for (const backend of ['webgpu', 'cpu']) {
     const result = JSON.parse(shell(`npx estimator-lab run rainforth --replicates 500 --backend ${backend} --json`));
     assert.equal(result.environment.backend, backend);
     assert.ok(result.slopes.find(({ estimator, parameter }) => estimator === 'dreg' && parameter === 'b').slope > 0.3);
   }
   assert.match(await textServedBy('npx estimator-lab serve --port 0', folder, FINISHED), /WebGPU on/);
-  for (const resolution of ['--module nodenext', '--module esnext --moduleResolution bundler'])
-    shell(`npx tsc --strict --target es2023 ${resolution} node.ts page.ts >&2`);
+  for (const version of [5, 6, 7]) {
+    shell(`npm install typescript@${version}`);
+    for (const resolution of ['--module nodenext', '--module esnext --moduleResolution bundler'])
+      shell(`npx tsc --strict --target es2023 ${resolution} node.ts page.ts >&2`);
+  }
   assert.ok(Number(shell('node node.js')) > 0);
   shell(`node -e "require('estimator-lab/experiment.schema.json')"`);
   shell('npx vite build');
