@@ -3,7 +3,7 @@ import type { AnyExperiment, Study } from '../src/experiment/types.ts';
 
 const KEPT_DRAWS = 1_000;
 
-/** Whether another study can take an experiment's problem. Some are of one data set, and images have a study of their own. */
+/** Whether a study can take an experiment's problem. Some take only one data set, and images have their own. */
 export function canBecome(study: Study, from: AnyExperiment): boolean {
   if (study === 'vae' || from.study === 'vae') return study === from.study;
   return !from.examples || !['fit', 'cavi', 'mechanism'].includes(study);

@@ -16,10 +16,7 @@ import type { Reply, Request } from './worker/protocol.ts';
 
 export type Status = 'ready' | 'running' | 'finished' | 'stopped' | 'failed' | 'reported';
 
-/**
- * What a link may change in a preset and still start by itself, as long as it asks for no more samples than the
- * preset.
- */
+/** What a link may change in a preset and still start by itself, if it asks for no more samples. */
 const HARMLESS_CHANGES: readonly string[] = ['seed', 'estimators', 'K', 'replicates', 'samples'];
 
 function isQuick(experiment: AnyExperiment, preset: Preset): boolean {

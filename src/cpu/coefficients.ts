@@ -1,4 +1,4 @@
-import { type Replay, STATISTIC_FIELDS } from '../estimators/replay.ts';
+import { CONTEXT_FIELDS, type Replay, STATISTIC_FIELDS } from '../estimators/replay.ts';
 import { compileToJavaScript, type Routine } from '../ir/javascript.ts';
 import type { Statement } from '../ir/schedule.ts';
 
@@ -11,7 +11,7 @@ export class Coefficients {
   /** For each statistic, the fields of each group. */
   private readonly byGroup: Float64Array[];
   private readonly logWeight = new Float64Array(1);
-  private readonly context = new Float64Array(3);
+  private readonly context = new Float64Array(CONTEXT_FIELDS.length);
   private readonly own: Float64Array;
   private readonly results: Float64Array;
   private K = 0;

@@ -1,6 +1,7 @@
 import { isSound } from '../engine/backend.ts';
 import type { Filter } from '../engine/filter.ts';
 import type { Job, Lanes } from '../engine/job.ts';
+import { SAMPLE_FIELDS } from '../engine/sampler.ts';
 import type { Channel } from '../engine/terms.ts';
 import { FILTER_GRADIENTS } from '../estimators/record.ts';
 import type { Routine } from '../ir/javascript.ts';
@@ -145,7 +146,7 @@ export class FilterRunner extends RowRunner {
   ): { offset: number; spare: number } {
     const { K, filter, noise, generations } = this;
     const generation = generations[step];
-    const [sample, pair, state] = [3, 2, noise.length].map((length) => new Float64Array(length));
+    const [sample, pair, state] = [SAMPLE_FIELDS.length, 2, noise.length].map((length) => new Float64Array(length));
     const rowLength = filter.sequence.noise.rowLength + 2;
     let spare = 0;
     this.enterExample(step);

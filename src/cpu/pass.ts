@@ -1,5 +1,6 @@
 import { isSound } from '../engine/backend.ts';
 import type { Job, Lanes, Pass } from '../engine/job.ts';
+import { SAMPLE_FIELDS } from '../engine/sampler.ts';
 import type { Routine } from '../ir/javascript.ts';
 import { work } from '../ir/schedule.ts';
 import { exampleAt } from './lanes.ts';
@@ -9,7 +10,7 @@ import { WeightedSums } from './weighted-sums.ts';
 /** One pass's routines, and the arrays that they work on. */
 export class PassRunner extends RowRunner {
   /** The log weight, offset and fault of the last sample weighed. */
-  readonly sample = new Float64Array(3);
+  readonly sample = new Float64Array(SAMPLE_FIELDS.length);
   readonly features: Float64Array;
   readonly sums: WeightedSums;
   /** In statements. */

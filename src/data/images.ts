@@ -7,7 +7,8 @@ import { decompress, fromBase64, toBase64 } from './bytes.ts';
 export interface Images {
   readonly count: number;
   readonly height: number;
-  readonly width: number /** From 0 to 255, image by image and row by row. */;
+  readonly width: number;
+  /** From 0 to 255, image by image and row by row. */
   readonly pixels: Uint8Array<ArrayBuffer>;
 }
 

@@ -63,7 +63,7 @@ export class Layout {
     return this.outputsPerK * this.Ks.length;
   }
 
-  /** Has an estimator's gradient on one side measured. */
+  /** Adds an estimator's gradient on one side to the outputs. */
   add(estimator: Estimator, side: Side): void {
     const { size } = layOutSide(this.model, side);
     const roles = ROLES.filter((role) => size > 0 && sideOf(role) === side && estimator.record[role]);
@@ -74,7 +74,7 @@ export class Layout {
     requireMeasurable(this.outputs);
   }
 
-  /** Has a particle filter run, and gives the output that holds its bound. */
+  /** Asks for a particle filter, and gives the output that holds its bound. */
   filterOutput(kIndex: number): number {
     if (!this.filterBound) {
       const start = this.sumsPerK++;

@@ -114,14 +114,14 @@ export class ReplayBuilder {
     const count = g.div(this.read('K'), groups);
     // Detached so that gathering terms cannot reorder the subtractions.
     const logShare = g.detach(g.sub(g.sub(operand, top), logTotal));
-    const isTop = g.square(g.sub(this.read('sample'), topSample));
+    const distanceFromTop = g.square(g.sub(this.read('sample'), topSample));
     return {
       sum: g.add(g.mul(shared, count), sum),
       mean: g.add(shared, g.div(sum, count)),
       log_sum_exp: g.add(shared, g.add(top, logTotal)),
       log_softmax: logShare,
       softmax: g.exp(logShare),
-      log1m_softmax: g.ifLess(isTop, 1, g.sub(logOthers, logTotal), g.apply('log1p', g.neg(g.exp(logShare)))),
+      log1m_softmax: g.ifLess(distanceFromTop, 1, g.sub(logOthers, logTotal), g.apply('log1p', g.neg(g.exp(logShare)))),
     }[reduction];
   }
 }

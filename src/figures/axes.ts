@@ -16,10 +16,7 @@ export function paddedRange(values: readonly number[], isLog: boolean, room: num
   return isLog ? [10 ** (low - pad), 10 ** (high + pad)] : [low - pad, high + pad];
 }
 
-/**
- * Every value that the y axis has to show. A band that plunges toward zero is cut off, and does not flatten the
- * rest.
- */
+/** What the y axis has to show. A band that plunges toward zero is cut off, or it would flatten the rest. */
 export function valuesOf({ curves, logY, floor = -Infinity }: ChartSpec): number[] {
   const values = curves.flatMap(({ points }) =>
     points.flatMap(({ y, interval }) => {

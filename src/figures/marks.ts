@@ -104,7 +104,7 @@ export function drawChart(spec: ChartSpec, width: number, height: number, top: n
     ...xTicks.map((tick) => `M${x(tick)} ${top}V${bottom}`),
     ...yTicks.map((tick) => `M${left} ${y(tick)}H${right}`),
   ];
-  const window = { x: left, y: top, width: right - left, height: bottom - top };
+  const plotArea = { x: left, y: top, width: right - left, height: bottom - top };
   const muted = paint('--muted');
   const room = width - right - 6;
   const marks = [
@@ -116,7 +116,7 @@ export function drawChart(spec: ChartSpec, width: number, height: number, top: n
     // An inner svg cuts off what falls outside it.
     mark(
       'svg',
-      { ...window, viewBox: Object.values(window).join(' ') },
+      { ...plotArea, viewBox: Object.values(plotArea).join(' ') },
       curves.map((curve) => drawCurve(curve, spec, (a, b) => `${x(a)} ${y(b)}`)),
     ),
     ...placeLabels(curves, y, 14, bottom).map(({ curve: { label, pen }, top: height }) =>

@@ -143,7 +143,7 @@ export class Graph {
   load(array: Node, at: Operand): Node {
     const place = this.toInteger(at);
     if (array.kind === 'table' && array.writes.length === 0) return this.real(0);
-    if (array.kind === 'table' && array.dense && array.writes.length > 0) {
+    if (array.kind === 'table' && array.dense) {
       const [{ loops, at: written, value }] = array.writes;
       if (place === written) return value;
       // An index out of range is reported by the program's checks before anything runs.
@@ -224,10 +224,7 @@ export class Graph {
     return this.rewrite(roots, (node) => (isUntouched(node) ? node : values.get(node)));
   }
 
-  /**
-   * Rebuilds `roots` with each node that `replace` answers for put in its place. The answer is not searched
-   * further.
-   */
+  /** Rebuilds `roots`, with each node that `replace` answers for replaced. An answer is not searched further. */
   rewrite(roots: readonly Node[], replace: (node: Node) => Node | undefined): Node[] {
     return this.transform(roots, replace, (node) => !replace(node));
   }

@@ -83,10 +83,7 @@ export class Random {
     return (this.nextBits() + 0.5) * 2 ** -32;
   }
 
-  /**
-   * Uniform draws on a grid of 2^23 points that f32 holds exactly, so that backends make the same choices from
-   * them.
-   */
+  /** Uniform on a grid of 2^23 points that f32 holds exactly, so that both backends make the same choices. */
   fillUniform(draws: Float64Array): Float64Array {
     for (let at = 0; at < draws.length; at++) draws[at] = ((this.nextBits() >>> 9) + 0.5) * 2 ** -23;
     return draws;

@@ -42,10 +42,7 @@ export class Estimate {
   }
 }
 
-/**
- * A figure with its 95% interval. Where it cannot be told from zero, the figure is null and the interval starts at
- * 0.
- */
+/** A value with its 95% interval. One that cannot be told from zero is null, and its interval starts at 0. */
 export interface Figure {
   readonly value: number | null;
   readonly interval: Interval | null;

@@ -20,8 +20,7 @@ class AdviseView extends View<'advise', unknown> {
       ${entryTable('candidates', candidatesSheet(candidates), candidates, colours)}
       <p class="note">Each figure is a multiple of the quietest candidate’s. M is how many estimates a step can average within the budget.</p>
       <div class="charts main">${this.panels().map(panelFigure)}</div>
-      
-${entryTable('standings', standingsSheet(best), best, colours)}
+      ${entryTable('standings', standingsSheet(best), best, colours)}
     `;
   }
 }

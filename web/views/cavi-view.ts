@@ -65,7 +65,7 @@ class CaviView extends View<'cavi', Picks> {
         <div class="view">
           ${figure('The evidence, split', `with ${UPDATE_NAMES[summary.updates]}; the gap is on a log scale`, evidenceBar(summary, step))}
           ${this.panels(summary).map(panelFigure)}
-</div>
+        </div>
       </div>
       ${
         summary.comparison.length > 0

@@ -22,7 +22,8 @@ import { fixedInputs, rowsOf, startOf } from './runner.ts';
 /** Part of a gradient: one role of one pass, with its weights for the samples. */
 interface DenseTerm extends Weighting {
   readonly pass: 'wake' | 'sleep';
-  readonly role: Role /** Whether it is also divided by K. */;
+  readonly role: Role;
+  /** Whether it is also divided by K. */
   readonly isMean?: boolean;
 }
 

@@ -1,3 +1,4 @@
+// The tables of an `snr` result. An undefined number is null. Intervals are 95%. docs/statistics.md has the methods.
 import type { Unavailable } from '../../estimators/lineup.ts';
 import type { Target } from '../../estimators/record.ts';
 import type { Values } from '../../model/coordinates.ts';
@@ -5,8 +6,6 @@ import type { Side } from '../../model/model.ts';
 import type { Interval } from '../estimate.ts';
 import type { Genealogy } from '../sequence/genealogy.ts';
 import type { Histogram } from './histogram.ts';
-
-// The tables of an `snr` result. An undefined number is null. Intervals are 95%. docs/statistics.md has the methods.
 
 export interface Row {
   /** The value on the experiment's axis, if it has one. */

@@ -29,7 +29,7 @@ export interface Moment {
 export interface RunRow extends Entry, Reading {
   readonly seed: number;
   readonly diverged: boolean;
-  /** The step at which it was found to have. */
+  /** The step at which its divergence was found. */
   readonly divergedAt: number | null;
   readonly trace: readonly (Moment & Reading)[];
   readonly values: Values;
