@@ -1,6 +1,7 @@
 // The model alone: its log density on the unconstrained scale, at points that the host chooses.
 
 import { type Input, Source } from '../ir/node.ts';
+import { listed } from '../ir/outputs.ts';
 import { requireRoom } from '../ir/room.ts';
 import type { Statement } from '../ir/schedule.ts';
 import { CENTRE } from '../model/automatic-guides.ts';
@@ -10,7 +11,7 @@ import type { Rebinding } from './host.ts';
 import type { Joint } from './joint.ts';
 import { compileJoint, gradientOutputs, isQuadratic, POINT_FIELDS } from './joint.ts';
 import { compilePrologue, type Prepared, type Prologue } from './prepare.ts';
-import { listed, plain, RoutineBuilder } from './routines.ts';
+import { plain, RoutineBuilder } from './routines.ts';
 
 /** A routine that a backend runs on many points, each given as its deviation from a centre. */
 export interface PointJob extends Prologue {

@@ -3,8 +3,9 @@
 // The rows of a filter are its steps, so features are pulled back to θ and φ just as for examples.
 
 import { InputError } from '../errors.ts';
-import type { Input, Write } from '../ir/node.ts';
+import type { Input } from '../ir/node.ts';
 import { Source } from '../ir/node.ts';
+import { writtenTo } from '../ir/outputs.ts';
 import { reverse } from '../ir/reverse.ts';
 import type { Output, Statement } from '../ir/schedule.ts';
 import { formatCount, LIMITS } from '../limits.ts';
@@ -69,8 +70,6 @@ export function buildFilter(
   const objective = g.total([g.mul(g.load(sent, 0), sequence.logWeight), ...pulled]);
   const pulls =
     reverse(g, [{ node: objective, loops: [], value: g.real(1) }], Source.noise).inputs.get(sequence.parent) ?? [];
-  const into = (target: Input, mode: Output['mode'], writes: readonly Write[]): Output[] =>
-    writes.map((write) => ({ ...write, target, mode }));
   let retrace: Statement[] = [];
   const sampler = buildSampler(model, sequence, new Set(terms.roles), faults, hasLanes, {
     objective,
@@ -78,9 +77,9 @@ export function buildFilter(
     finish: (builder, fields, features) => {
       retrace = builder.finish([
         ...features.map((output): Output => ({ ...output, mode: 'add' })),
-        ...into(parentPull, 'add', pulls),
+        ...writtenTo(parentPull, 'add', pulls),
       ]);
-      return builder.finish([...fields, ...into(state, 'set', sequence.state)]);
+      return builder.finish([...fields, ...writtenTo(state, 'set', sequence.state)]);
     },
   });
   const prepared = compilePrologue(sampler, 'at step')(range(sequence.steps));

@@ -1,13 +1,14 @@
 import { degreeOf } from '../ir/degree.ts';
 import type { Input, Node } from '../ir/node.ts';
 import { isNoisy, Source } from '../ir/node.ts';
+import { listed } from '../ir/outputs.ts';
 import { reverse } from '../ir/reverse.ts';
 import type { Output } from '../ir/schedule.ts';
 import type { Check } from '../lang/translation.ts';
 import type { Model } from '../model/model.ts';
 import type { Rebinding } from './host.ts';
 import { compileOnHost } from './host.ts';
-import { listed, plain, plainChecks } from './routines.ts';
+import { plain, plainChecks } from './routines.ts';
 
 /** What a routine writes for each point: its log density without the offset, its fault, and then any gradient. */
 export const POINT_FIELDS = 2;

@@ -8,7 +8,7 @@ import { FILTER_GRADIENTS, ROLES, type Role } from '../estimators/record.ts';
 import { ReplayBuilder } from '../estimators/replay.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import type { Model, Parameter, Side } from '../model/model.ts';
-import { layOutSide, sideOf } from './sampler.ts';
+import { layOutSide, sideOf } from './sides.ts';
 import { type Channel, type PassKind, Terms } from './terms.ts';
 
 /** The first sums of a row, and its first outputs. The three bounds leave out the offset. */

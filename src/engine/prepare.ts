@@ -1,13 +1,13 @@
 import { InputError } from '../errors.ts';
 import type { Region, Regions } from '../ir/hoist.ts';
 import { type Node, Source } from '../ir/node.ts';
+import { listed } from '../ir/outputs.ts';
 import { ProgramError } from '../lang/syntax.ts';
 import type { Check } from '../lang/translation.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { sum } from '../math/arrays.ts';
 import type { Model } from '../model/model.ts';
 import { compileOnHost, type Rebinding } from './host.ts';
-import { listed } from './routines.ts';
 
 /** The part of a compiled model that the host runs. */
 export interface Prologue {

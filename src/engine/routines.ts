@@ -1,7 +1,7 @@
 import { separateCentres } from '../ir/affine.ts';
-import type { Graph } from '../ir/graph.ts';
 import { Hoister, type Region, type Regions } from '../ir/hoist.ts';
 import { type Input, isNoisy, isOperation, type Node, Source } from '../ir/node.ts';
+import { mapOutputs } from '../ir/outputs.ts';
 import { PolynomialSplitter } from '../ir/polynomial.ts';
 import { scheduleWithinLimits } from '../ir/room.ts';
 import type { Output, Statement } from '../ir/schedule.ts';
@@ -9,16 +9,6 @@ import { describeAt } from '../lang/syntax.ts';
 import type { Check } from '../lang/translation.ts';
 import { LIMITS } from '../limits.ts';
 import type { Model } from '../model/model.ts';
-
-/** Writes these values to the first places of `target`. */
-export function listed(g: Graph, target: Input, values: readonly Node[]): Output[] {
-  return values.map((value, at) => ({ target, mode: 'set', loops: [], at: g.int(at), value }));
-}
-
-export function mapOutputs(outputs: readonly Output[], change: (roots: Node[]) => Node[]): Output[] {
-  const nodes = change(outputs.flatMap(({ at, value }) => [at, value]));
-  return outputs.map((output, n) => ({ ...output, at: nodes[2 * n], value: nodes[2 * n + 1] }));
-}
 
 /** Twins and detached values only steer differentiation. Without them, much cancels. */
 export function plain({ g, parameters }: Model, nodes: readonly Node[]): Node[] {

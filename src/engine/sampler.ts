@@ -4,23 +4,17 @@
 import type { Role } from '../estimators/record.ts';
 import type { Graph } from '../ir/graph.ts';
 import { type Index, type Input, isNoisy, LEARNED, largestInputs, type Node, positions, Source } from '../ir/node.ts';
+import { listed } from '../ir/outputs.ts';
 import type { Derivatives } from '../ir/reverse.ts';
 import { type Adjoint, reverse } from '../ir/reverse.ts';
 import { requireRoom } from '../ir/room.ts';
 import type { Output, Statement } from '../ir/schedule.ts';
-import type { Draw, Model, Parameter, Side } from '../model/model.ts';
+import type { Draw, Model } from '../model/model.ts';
 import type { NoiseSource } from '../model/noise.ts';
 import { type Feature, FeatureSet } from './features.ts';
 import type { Prologue } from './prepare.ts';
-import { listed, plain, RoutineBuilder } from './routines.ts';
-
-export function sideOf(role: Role): Side {
-  return role === 'theta' ? 'theta' : 'phi';
-}
-
-export function sourcesOf(roles: Iterable<Role>): number {
-  return [...roles].reduce((sources, role) => sources | Source[role], 0);
-}
+import { plain, RoutineBuilder } from './routines.ts';
+import { layOutSide, sideOf, sourcesOf } from './sides.ts';
 
 /** What `weigh` writes for each sample besides its features. The log weight is `offset + log_weight`. */
 export const SAMPLE_FIELDS = ['log_weight', 'offset', 'fault'] as const;
@@ -39,17 +33,6 @@ export interface Sampler extends Prologue {
   readonly sample: Input;
   readonly featureValues: Input;
   readonly gradient: Input;
-}
-
-/** Where each of one side's parameters starts in that side's gradient, and the size of the whole. */
-export function layOutSide(model: Model, side: Side): { starts: Map<Parameter, number>; size: number } {
-  const starts = new Map<Parameter, number>();
-  let size = 0;
-  for (const parameter of model.parameters.filter((candidate) => candidate.side === side)) {
-    starts.set(parameter, size);
-    size += parameter.input.size;
-  }
-  return { starts, size };
 }
 
 /** Differentiates as far as the first values that do not depend on the noise. */

@@ -3,6 +3,7 @@
 
 import { Graph } from '../ir/graph.ts';
 import { type Input, isOperation, type Node, Source } from '../ir/node.ts';
+import { listed } from '../ir/outputs.ts';
 import { PolynomialSplitter } from '../ir/polynomial.ts';
 import { type Statement, schedule } from '../ir/schedule.ts';
 import type { Estimator } from './estimator.ts';
@@ -61,8 +62,7 @@ export class ReplayBuilder {
   build(): Replay {
     const { g, logWeight, context, statisticValues } = this;
     const results = g.input(0);
-    const routine = (nodes: readonly Node[]): Statement[] =>
-      schedule(nodes.map((value, at) => ({ target: results, mode: 'set', loops: [], at: g.int(at), value })));
+    const routine = (nodes: readonly Node[]): Statement[] => schedule(listed(g, results, nodes));
     const statistics = this.operands.map(({ operand, groups }) => ({ groups, operand: routine([operand]) }));
     return {
       logWeight,

@@ -1,5 +1,5 @@
 import type { Graph } from './graph.ts';
-import { FIRST_CARRIED, isConstant, isNoisy, isOperation, type Node, postOrder } from './node.ts';
+import { FIRST_CARRIED, isAdditive, isConstant, isNoisy, isOperation, type Node, postOrder } from './node.ts';
 
 /** A value as a part that is free of noise, plus the rest. */
 interface Parts {
@@ -15,7 +15,7 @@ function linearArguments(node: Node, args: readonly Parts[]): ((place: number) =
   if (node.kind === 'table')
     return node.step || node.writes.some(({ at }) => isNoisy(at)) ? undefined : (place) => place % 2 === 1;
   if (node.kind === 'load') return isNoisy(second) || first.kind === 'input' ? undefined : (place) => place === 0;
-  if (node.kind === 'operation' && ['add', 'addOrCancel', 'subtract', 'negate'].includes(node.name)) return () => true;
+  if (isAdditive(node)) return () => true;
   if (isOperation(node, 'ifLess')) return isNoisy(first) || isNoisy(second) ? undefined : (place) => place > 1;
   // Past here, splitting y - exp(t) would make two large sums that cancel out of one small one.
   if (!args.every(({ isAffine }) => isAffine)) return undefined;

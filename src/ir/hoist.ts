@@ -12,6 +12,7 @@ import {
   Source,
   type Write,
 } from './node.ts';
+import { writtenTo } from './outputs.ts';
 import type { Output } from './schedule.ts';
 
 const F32_MAX = 3.4e38;
@@ -42,7 +43,7 @@ export class Region {
 
   /** The writes, as the outputs of a routine that fills the region. */
   outputs(): Output[] {
-    return this.writes.map((write) => ({ ...write, target: this.input, mode: 'set' }));
+    return writtenTo(this.input, 'set', this.writes);
   }
 
   private store(node: Node): number {

@@ -105,6 +105,11 @@ export function isOperation(node: Node, name: OperationName): boolean {
   return node.kind === 'operation' && node.name === name;
 }
 
+/** Whether a node only adds or subtracts its arguments, and so is linear in all of them. */
+export function isAdditive(node: Node): boolean {
+  return node.kind === 'operation' && ['add', 'addOrCancel', 'subtract', 'negate'].includes(node.name);
+}
+
 export function positions(loops: readonly Index[]): number {
   return product(loops.map((index) => index.extent));
 }

@@ -11,7 +11,7 @@ import { groupBy, range } from '../../math/arrays.ts';
 import { Stream } from '../../math/random.ts';
 import type { Model, Side } from '../../model/model.ts';
 import { batchesAcross } from '../backend.ts';
-import { layOutSide, sideOf } from '../sampler.ts';
+import { layOutSide, sideOf } from '../sides.ts';
 import { Arena } from './arena.ts';
 import type { DenseStep } from './interleave.ts';
 import type { Outer } from './pass.ts';

@@ -1,5 +1,6 @@
 import { compileOnHost, type HostRoutine, type Rebinding } from '../../engine/host.ts';
-import { listed, plain, plainChecks } from '../../engine/routines.ts';
+import { plain, plainChecks } from '../../engine/routines.ts';
+import { listed } from '../../ir/outputs.ts';
 import type { Output } from '../../ir/schedule.ts';
 import { describeAt } from '../../lang/syntax.ts';
 import type { Check } from '../../lang/translation.ts';

@@ -2,6 +2,7 @@ import { FilterRunner } from '../../cpu/filter.ts';
 import type { Filter } from '../../engine/filter.ts';
 import { compileOnHost } from '../../engine/host.ts';
 import type { Job } from '../../engine/job.ts';
+import { writtenTo } from '../../ir/outputs.ts';
 import { dot, range } from '../../math/arrays.ts';
 
 /** The start of one run of a small filter, to be drawn. Each list has an entry for each step. */
@@ -25,11 +26,7 @@ export function genealogyOf(job: Job, filter: Filter): Genealogy | undefined {
     sequence: { stateSize, centre: writes },
   } = filter;
   const [target, centre] = [model.g.input(0), new Float64Array(stateSize)];
-  compileOnHost(
-    model,
-    writes.map((write) => ({ ...write, target, mode: 'set' })),
-    [target],
-  )([centre]);
+  compileOnHost(model, writtenTo(target, 'set', writes), [target])([centre]);
   const runner = new FilterRunner(job, filter, K);
   Array.from(runner.forward(0, 0));
   const shown = runner.generations.slice(0, MOST_STEPS);

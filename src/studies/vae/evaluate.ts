@@ -2,7 +2,7 @@ import type { Backend } from '../../engine/backend.ts';
 import { isSound } from '../../engine/backend.ts';
 import { Network } from '../../engine/dense/network.ts';
 import type { Draws } from '../../engine/job.ts';
-import { layOutSide } from '../../engine/sampler.ts';
+import { layOutSide } from '../../engine/sides.ts';
 import { InputError } from '../../errors.ts';
 import type { Estimator } from '../../estimators/estimator.ts';
 import { essOf, logSumOfExps, reshape } from '../../math/arrays.ts';

@@ -1,6 +1,6 @@
 import { Network } from '../../engine/dense/network.ts';
 import type { DenseRunner } from '../../engine/dense/runner.ts';
-import { layOutSide } from '../../engine/sampler.ts';
+import { layOutSide } from '../../engine/sides.ts';
 import { InputError } from '../../errors.ts';
 import type { EstimatorChoice } from '../../estimators/estimator.ts';
 import { existsAt, resolveEstimators } from '../../estimators/estimator.ts';
