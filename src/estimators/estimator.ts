@@ -74,8 +74,13 @@ function customRecord(given: Fields, name: string, field: string): EstimatorReco
   };
 }
 
+/** A choice in its long form. */
+export function fieldsOf(choice: EstimatorChoice): Exclude<EstimatorChoice, string> {
+  return typeof choice === 'string' ? { id: choice } : choice;
+}
+
 export function resolveEstimator(choice: EstimatorChoice, field = 'estimator'): Estimator {
-  const { id, label = id, ...given } = typeof choice === 'string' ? { id: choice } : choice;
+  const { id, label = id, ...given } = fieldsOf(choice);
   const record = id === CUSTOM ? customRecord(given, label, field) : lookUp(CATALOGUE, id);
   if (!record)
     throw new InputError(`${field}: unknown estimator "${id}".${suggest(id, [...Object.keys(CATALOGUE), CUSTOM])}`);

@@ -2,7 +2,7 @@ import { InputError, suggest } from '../errors.ts';
 import { dot, type Nested, sum } from '../math/arrays.ts';
 import { readNumbers } from '../model/data.ts';
 import type { Variables } from '../model/model.ts';
-import type { Gradient } from './evaluate.ts';
+import type { Gradient } from './gradients.ts';
 
 /** Gradients from someone's own code, on the same noise. */
 export interface Claim {

@@ -5,17 +5,15 @@ import { InputError } from '../errors.ts';
 import { CATALOGUE } from '../estimators/catalogue.ts';
 import { type Estimator, type EstimatorChoice, existsAt, resolveEstimators } from '../estimators/estimator.ts';
 import { Lineup, type Unavailable } from '../estimators/lineup.ts';
-import { essOf, type Nested, reshape } from '../math/arrays.ts';
+import { essOf } from '../math/arrays.ts';
 import { compileModel } from '../model/compile.ts';
 import { readNumbers } from '../model/data.ts';
 import type { Draw, Model, ModelSource } from '../model/model.ts';
 import { type Claim, type Comparison, compareGradients } from './comparison.ts';
+import { type Gradient, gradientsOf } from './gradients.ts';
 import { Pooled } from './pool.ts';
 import { givenRows, logWeightsByStep } from './sequence/given.ts';
 import { evaluateTiled } from './vae/evaluate.ts';
-
-/** By parameter, each in its declared shape. */
-export type Gradient = Record<string, Nested>;
 
 /** One estimate from each estimator, on given noise. */
 export interface Evaluation<Filtered extends boolean = false> {
@@ -107,19 +105,6 @@ async function evaluateOnce(
     if (count === 0) throw new InputError(`On the given noise, ${what} is not finite.`);
     return mean;
   };
-  const gradientOf = (estimator: Estimator): Gradient =>
-    Object.fromEntries(
-      model.parameters
-        .filter(({ side }) => estimator.record.target[side])
-        .map((parameter) => {
-          const flat = read(
-            layout.gradientOutput(estimator, parameter, 0),
-            parameter.input.size,
-            `the gradient of ${estimator.label}`,
-          );
-          return [parameter.name, reshape(flat, parameter.shape)];
-        }),
-    );
 
   const offset = job.filter?.offset ?? job.passes[0].prepared.offset;
   const byStep = job.filter && places && logWeightsByStep(job.filter, logWeights, places);
@@ -128,7 +113,9 @@ async function evaluateOnce(
     logW: byStep ?? Array.from(logWeights.subarray(0, K), (logWeight) => offset + logWeight),
     bound: offset + read(bound, 1, 'the bound')[0],
     ess: byStep?.map(essOf) ?? read(layout.diagnosticOutput('ess', 0), 1, 'the ESS')[0],
-    gradients: Object.fromEntries(present.map((estimator) => [estimator.label, gradientOf(estimator)])),
+    gradients: gradientsOf(model, present, (estimator, parameter) =>
+      read(layout.gradientOutput(estimator, parameter, 0), parameter.input.size, `the gradient of ${estimator.label}`),
+    ),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Tally } from '../engine/backend.ts';
 import { sum } from '../math/arrays.ts';
 import type { BatchMoments } from '../math/moments.ts';
-import { Estimate, type Interval } from './estimate.ts';
+import { Estimate, type Figure, finiteOrNull, type Interval } from './estimate.ts';
 
 /** With fewer replicates than this, a standard error says next to nothing, so no interval is given. */
 export const FEWEST_FOR_INTERVALS = 8;
@@ -112,6 +112,19 @@ export class Pooled extends MeanVector {
     }
     this.totalVariance = new Estimate(sum(this.variance), varianceShares);
   }
+
+  get totalVarianceFigure(): Figure {
+    const { totalVariance, hasIntervals } = this;
+    return { value: finiteOrNull(totalVariance.value), interval: hasIntervals ? totalVariance.logInterval() : null };
+  }
+}
+
+/** Of several measurements of one mean, the first with the least sampling error. */
+export function quietest<Measured extends { readonly pooled: Pooled }>(
+  candidates: readonly Measured[],
+): Measured | undefined {
+  const noiseOf = ({ pooled }: Measured): number => (Number.isNaN(pooled.floor) ? Infinity : pooled.floor);
+  return candidates.reduce((best, other) => (noiseOf(best) <= noiseOf(other) ? best : other), candidates[0]);
 }
 
 /** Pools each run of a tally's outputs once. */

@@ -5,6 +5,7 @@ import {
   CUSTOM,
   type Estimator,
   type EstimatorChoice,
+  fieldsOf,
   resolveEstimator,
   resolveEstimators,
 } from '../../src/estimators/estimator.ts';
@@ -12,6 +13,7 @@ import type { Unavailable } from '../../src/estimators/lineup.ts';
 import { ROLES, TARGET_IDS, type Target } from '../../src/estimators/record.ts';
 import { TARGETS } from '../../src/estimators/targets.ts';
 import { nameOf, penOf } from '../../src/figures/pens.ts';
+import { groupBy } from '../../src/math/arrays.ts';
 import { type Changes, emitEdit, numberIn, selectField, textField } from './fields.ts';
 import { swatch } from './swatch.ts';
 
@@ -37,11 +39,8 @@ export class EstimatorFields {
   catalogue(isOnShow: boolean): (TemplateResult | typeof nothing)[] {
     const all = Object.keys(CATALOGUE).flatMap((id) => {
       const uses = this.chosen.filter((estimator) => estimator.id === id);
-      return (uses.length > 0 || BEST_KNOWN.includes(id)) === isOnShow
-        ? uses.length > 0
-          ? uses
-          : [resolveEstimator(id)]
-        : [];
+      if ((uses.length > 0 || BEST_KNOWN.includes(id)) !== isOnShow) return [];
+      return uses.length > 0 ? uses : [resolveEstimator(id)];
     });
     const group = (name: string, has: (target: Target) => boolean): TemplateResult | typeof nothing => {
       const own = all.filter(({ record }) => has(record.target.phi));
@@ -57,11 +56,10 @@ export class EstimatorFields {
 
   /** Each distinct reason why estimators are disabled. */
   reasons(): TemplateResult[] {
-    const reasons = new Set(this.unavailable.map(({ reason }) => reason));
-    return [...reasons].map((reason) => {
-      const labels = this.unavailable.filter((entry) => entry.reason === reason).map(({ estimator }) => estimator);
-      return html`<p class="note reason">${labels.length > 1 ? `${labels.length} estimators are` : `${labels[0]} is`} disabled. ${reason}</p>`;
-    });
+    return groupBy(this.unavailable, ({ reason }) => reason).map(
+      ([{ estimator, reason }, ...others]) =>
+        html`<p class="note reason">${others.length > 0 ? `${others.length + 1} estimators are` : `${estimator} is`} disabled. ${reason}</p>`,
+    );
   }
 
   custom(): TemplateResult {
@@ -78,17 +76,13 @@ export class EstimatorFields {
     return this.unavailable.find(({ estimator }) => estimator === label)?.reason;
   }
 
-  private fieldsOf(estimator: Estimator): Exclude<EstimatorChoice, string> {
-    const choice = this.choices[this.chosen.indexOf(estimator)];
-    return typeof choice === 'string' ? { id: choice } : choice;
-  }
-
   /** An empty text takes the field away. */
   private changed(estimator: Estimator, name: string, value: unknown): Changes {
-    const fields = Object.entries({ ...this.fieldsOf(estimator), [name]: value }).filter(([, kept]) => kept !== '');
-    return {
-      estimators: this.choices.with(this.chosen.indexOf(estimator), Object.fromEntries(fields) as EstimatorChoice),
-    };
+    const place = this.chosen.indexOf(estimator);
+    const fields = Object.entries({ ...fieldsOf(this.choices[place]), [name]: value }).filter(
+      ([, kept]) => kept !== '',
+    );
+    return { estimators: this.choices.with(place, Object.fromEntries(fields) as EstimatorChoice) };
   }
 
   private without(estimator: Estimator): EstimatorChoice[] {

@@ -1,6 +1,6 @@
 import type { TemplateResult } from 'lit';
 import { html, nothing, svg } from 'lit';
-import { resolveEstimators } from '../../src/estimators/estimator.ts';
+import { fieldsOf, resolveEstimators } from '../../src/estimators/estimator.ts';
 import { formatFigure } from '../../src/experiment/format.ts';
 import { estimatesSheet } from '../../src/experiment/sheets.ts';
 import type { MechanismSummary } from '../../src/experiment/summaries/mechanism.ts';
@@ -46,7 +46,7 @@ class MechanismView extends View<'mechanism', { readonly estimator: string }> {
     const setAlpha = (alpha: number, event: Event): void =>
       emitEdit(event, () => ({
         estimators: experiment.estimators.map((choice, n) =>
-          estimators[n] === chosen ? { ...(typeof choice === 'string' ? { id: choice } : choice), alpha } : choice,
+          estimators[n] === chosen ? { ...fieldsOf(choice), alpha } : choice,
         ),
       }));
     const place = VALUES_OF_K.findLastIndex((K) => K <= experiment.samples);

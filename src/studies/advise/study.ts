@@ -7,9 +7,8 @@ import { compileModel } from '../../model/compile.ts';
 import type { Values } from '../../model/coordinates.ts';
 import type { ModelSource } from '../../model/model.ts';
 import { chooseBatch } from '../batch.ts';
-import { fitValues } from '../fit/fitted.ts';
-import { DEFAULT_BATCH_SIZE } from '../fit/settle.ts';
-import { roundReporter } from '../fit/study.ts';
+import { fitValues, roundReporter, warningsAbout } from '../fit/fitted.ts';
+import { defaultBatchSize } from '../fit/settle.ts';
 import { SnrStudy } from '../snr/study.ts';
 import type { SnrTables } from '../snr/tables.ts';
 import type { Report, Work } from '../study.ts';
@@ -67,7 +66,7 @@ export async function runAdvise(
   if (!unfitted.parameters.some(({ side }) => side === 'phi'))
     throw new InputError('The guide has nothing to learn, so there is no estimator to choose.');
   const usable = new Lineup(unfitted).usable(withTarget);
-  const batchSize = settings.batchSize ?? Math.min(DEFAULT_BATCH_SIZE, unfitted.exampleCount);
+  const batchSize = settings.batchSize ?? defaultBatchSize(unfitted);
   const batch = chooseBatch(unfitted.exampleCount, batchSize);
 
   const fitted = await fitValues(source, { seed, batchSize }, work, roundReporter(report, NOT_YET, 0.2));
@@ -131,7 +130,7 @@ export async function runAdvise(
   }
   const race = raceOf(runs);
   const warnings = [
-    ...fitted.doubts.map((doubt) => `The fit may be poor. ${doubt}`),
+    ...warningsAbout(fitted),
     ...measured.late.warnings.map((warning) => `At the fit: ${warning}`),
     ...(racers[0].biased ? ['The bias test flagged every candidate.'] : []),
     ...(race.standings[0].diverged > 0 ? ['Some runs diverged at every learning rate, so the race says little.'] : []),

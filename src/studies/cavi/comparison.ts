@@ -45,7 +45,7 @@ export class MethodRows {
   ascent(all: readonly Moments[], bound: number): MethodRow {
     const rows = this.scales.factorRows(all);
     const columns = all.map((own, latent) =>
-      (own instanceof Factor ? own : Factor.gaussian(own)).quantiles(
+      Factor.of(own).quantiles(
         new Random(this.seed, Stream.quadrature, 2).seek(latent).fillUniform(new Float64Array(SHOWN_DRAWS)),
       ),
     );

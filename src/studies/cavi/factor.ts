@@ -50,7 +50,10 @@ export class Factor implements Moments {
     this.entropy = Math.log(total) - this.expect(logDensities.map((value) => value - top));
   }
 
-  static gaussian({ mean, sd }: Moments): Factor {
+  /** Moments that are not a factor already stand for a Gaussian. */
+  static of(moments: Moments): Factor {
+    if (moments instanceof Factor) return moments;
+    const { mean, sd } = moments;
     const grid = new Grid(mean, 2 * sd, -7.5 * sd, 7.5 * sd, FEWEST_NODES);
     return new Factor(
       grid,

@@ -26,7 +26,7 @@ export class FreeFormAscent implements Ascent {
     start: readonly Moments[],
     seed: number,
   ) {
-    this.factors = start.map(Factor.gaussian);
+    this.factors = start.map(Factor.of);
     this.shares = start.length > MOST_QUADRATURE_LATENTS ? latticeShares(start.length, seed) : undefined;
     this.kind = this.shares ? 'quasi-random' : 'quadrature';
   }

@@ -45,7 +45,7 @@ export class Scales {
   }
 
   factorRows(all: readonly Moments[]): FactorRow[] {
-    const factors = all.map((own) => (own instanceof Factor ? own : Factor.gaussian(own)));
+    const factors = all.map(Factor.of);
     const points = range(largest(factors.map(({ masses }) => masses.length))).map((node) =>
       this.toOwn(Float64Array.from(factors, ({ grid }) => grid.centre + (grid.offsets[node] ?? 0))),
     );

@@ -2,7 +2,7 @@ import { Density } from '../../engine/density.ts';
 import { compileModel } from '../../model/compile.ts';
 import type { Values } from '../../model/coordinates.ts';
 import type { GuideFamily, Model, ModelSource } from '../../model/model.ts';
-import type { Work } from '../study.ts';
+import type { Report, Work } from '../study.ts';
 import { fitGaussian } from './automatic.ts';
 import { familyOf, type Gaussian, guideValues } from './gaussian.ts';
 import { settle } from './settle.ts';
@@ -57,4 +57,15 @@ export async function fitValues(
     doubts,
     direct: { gaussian, density },
   };
+}
+
+/** Reports the rounds of a fit, whose number is not known in advance, as ever smaller steps toward `share`. */
+export function roundReporter<Tables>(report: Report<Tables>, tables: Tables, share: number): () => Promise<void> {
+  let rounds = 0;
+  return () => report((share * ++rounds) / (rounds + 3), () => tables);
+}
+
+/** For a study that builds on a fit. */
+export function warningsAbout({ doubts }: Fitted): string[] {
+  return doubts.map((doubt) => `The fit may be poor. ${doubt}`);
 }

@@ -17,7 +17,11 @@ const MOST_ROUNDS = 20;
 /** In nats, for each example. */
 const TOLERANCE = 0.005;
 const SMALL_GAINS_TO_STOP = 2;
-export const DEFAULT_BATCH_SIZE = 16;
+const BATCH_SIZE = 16;
+
+export function defaultBatchSize({ exampleCount }: Model): number {
+  return Math.min(BATCH_SIZE, exampleCount);
+}
 
 export async function settle(
   source: ModelSource,
@@ -39,7 +43,7 @@ export async function settle(
       schedule: 'cosine',
       seeds: [round + 1],
       seed,
-      batchSize: batchSize ?? Math.min(DEFAULT_BATCH_SIZE, model.exampleCount),
+      batchSize: batchSize ?? defaultBatchSize(model),
       checkpoints: 1,
       yardstickK: K,
     };

@@ -3,7 +3,7 @@ import { Random, Stream } from '../../math/random.ts';
 import { compileModel } from '../../model/compile.ts';
 import type { ModelSource } from '../../model/model.ts';
 import type { Report, Work } from '../study.ts';
-import { type Fitted, fitValues } from './fitted.ts';
+import { type Fitted, fitValues, roundReporter } from './fitted.ts';
 import { summarise, type Weighted } from './posterior.ts';
 import { drawWeighted } from './proposal.ts';
 import { Reporter } from './reporter.ts';
@@ -78,12 +78,6 @@ async function weighGuide(source: ModelSource, seed: number, work: Work): Promis
     reporter.report(random.seek(n).fillNormal(normals), random.fillUniform(uniforms), into),
   );
   return [weighted, reporter];
-}
-
-/** Reports the rounds of a fit, whose number is not known in advance, as ever smaller steps toward `share`. */
-export function roundReporter<Tables>(report: Report<Tables>, tables: Tables, share: number): () => Promise<void> {
-  let rounds = 0;
-  return () => report((share * ++rounds) / (rounds + 3), () => tables);
 }
 
 export async function runFit(

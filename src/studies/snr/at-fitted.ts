@@ -1,6 +1,5 @@
 import type { ModelSource } from '../../model/model.ts';
-import { fitValues } from '../fit/fitted.ts';
-import { roundReporter } from '../fit/study.ts';
+import { fitValues, roundReporter, warningsAbout } from '../fit/fitted.ts';
 import type { Report, Work } from '../study.ts';
 import { type SnrSettings, SnrStudy } from './study.ts';
 import type { SnrTables } from './tables.ts';
@@ -31,8 +30,9 @@ export async function runAtFitted(
   report: Report<SnrTables>,
 ): Promise<SnrTables> {
   // One fit serves every seed, so that a seed changes the noise and not the problem.
-  const { values, doubts } = await fitValues(source, { seed: 1 }, work, roundReporter(report, NOT_YET, FIT_SHARE));
-  const notes = doubts.map((doubt) => `The fit may be poor. ${doubt}`);
+  const fitted = await fitValues(source, { seed: 1 }, work, roundReporter(report, NOT_YET, FIT_SHARE));
+  const { values } = fitted;
+  const notes = warningsAbout(fitted);
   const withFit = (tables: SnrTables): SnrTables => ({ ...tables, values, warnings: [...notes, ...tables.warnings] });
   const study = new SnrStudy({ ...source, values, frozen: undefined }, settings);
   return withFit(

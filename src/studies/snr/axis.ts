@@ -1,5 +1,5 @@
 import { InputError, lookUp, suggest } from '../../errors.ts';
-import { resolveEstimators } from '../../estimators/estimator.ts';
+import { fieldsOf, resolveEstimators } from '../../estimators/estimator.ts';
 import type { ModelSource, Variables } from '../../model/model.ts';
 import type { PointSettings } from './point.ts';
 
@@ -43,9 +43,7 @@ export function moveTo(
   if (!known.includes(name))
     throw new InputError(`axis: none of the estimators has the option "${name}".${suggest(name, known)}`);
   const estimators = settings.estimators.map((choice, n) =>
-    lookUp(resolved[n].options, name) === undefined
-      ? choice
-      : { ...(typeof choice === 'string' ? { id: choice } : choice), [name]: at },
+    lookUp(resolved[n].options, name) === undefined ? choice : { ...fieldsOf(choice), [name]: at },
   );
   return [source, { ...settings, estimators }];
 }

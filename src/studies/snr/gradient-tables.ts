@@ -5,7 +5,7 @@ import type { Target } from '../../estimators/record.ts';
 import { TARGETS } from '../../estimators/targets.ts';
 import type { Parameter } from '../../model/model.ts';
 import { type Estimate, finiteOrNull, UNKNOWN } from '../estimate.ts';
-import type { Pooled, Pools } from '../pool.ts';
+import { type Pooled, type Pools, quietest } from '../pool.ts';
 import { cosine, meanSquaredError, testBias, UNTESTED } from './bias.ts';
 import { coordinateSnr, directionalSnr, fitSlope, normSnr } from './signal-to-noise.ts';
 import type { GradientRow, SlopeRow } from './tables.ts';
@@ -15,14 +15,6 @@ const THETA_SLOPE = 0.5;
 interface Measured {
   readonly label: string;
   readonly pooled: Pooled;
-}
-
-function quietest(candidates: readonly Measured[]): Measured | undefined {
-  const noiseOf = ({ pooled }: Measured): number => (Number.isNaN(pooled.floor) ? Infinity : pooled.floor);
-  return candidates.reduce<Measured | undefined>(
-    (best, other) => (best && noiseOf(best) <= noiseOf(other) ? best : other),
-    undefined,
-  );
 }
 
 /** The rows of one estimator's gradient in one parameter. */
@@ -92,6 +84,7 @@ export class Curve {
     const bias = witness ? testBias(own, witness.pooled, K) : UNTESTED;
     const angle = truth ? cosine(signal.pooled, truth) : UNKNOWN;
     const error = truth ? meanSquaredError(own, signal.pooled, truth) : UNKNOWN;
+    const variance = own.totalVarianceFigure;
     const row: GradientRow = {
       estimator: self.label,
       parameter: parameter.name,
@@ -99,8 +92,8 @@ export class Curve {
       target,
       mean: own.mean.map(finiteOrNull),
       variance: own.variance.map(finiteOrNull),
-      totalVariance: finiteOrNull(own.totalVariance.value),
-      totalVarianceInterval: own.hasIntervals ? own.totalVariance.logInterval() : null,
+      totalVariance: variance.value,
+      totalVarianceInterval: variance.interval,
       snr: snr.value,
       snrInterval: snr.interval,
       resolved: snr.value !== null,

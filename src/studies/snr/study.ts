@@ -29,13 +29,16 @@ export class SnrStudy {
     private readonly settings: SnrSettings,
   ) {
     const { axis } = settings;
-    if (!axis) this.points.push(new SnrPoint(source, settings));
-    for (const at of axis?.values ?? []) {
-      const moved = moveTo(at, axis as Axis, source, settings);
+    if (!axis) {
+      this.points.push(new SnrPoint(source, settings));
+      return;
+    }
+    for (const at of axis.values) {
+      const moved = moveTo(at, axis, source, settings);
       try {
         this.points.push(new SnrPoint(...moved));
       } catch (error) {
-        throw located(`At ${axisName(axis as Axis)} = ${at}`, error);
+        throw located(`At ${axisName(axis)} = ${at}`, error);
       }
       requireMeasurable(sum(this.points.map(({ job }) => job.layout.outputs)));
     }

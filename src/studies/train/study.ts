@@ -1,7 +1,7 @@
 import { largestK, rowsPerReplicate } from '../../engine/job.ts';
 import type { LaneStates, Schedule, TrainingJob } from '../../engine/training.ts';
 import { InputError } from '../../errors.ts';
-import { type EstimatorChoice, existsAt, resolveEstimators } from '../../estimators/estimator.ts';
+import { type EstimatorChoice, resolveEstimators } from '../../estimators/estimator.ts';
 import { absences, Lineup, type Unavailable } from '../../estimators/lineup.ts';
 import { formatCount, LIMITS } from '../../limits.ts';
 import { range } from '../../math/arrays.ts';
@@ -11,6 +11,7 @@ import type { Model, ModelSource, Variables } from '../../model/model.ts';
 import { requireBatchSize } from '../batch.ts';
 import { type Report, unreported, type Work } from '../study.ts';
 import { jobAlone } from './job-alone.ts';
+import { pairsToTrain, requireAtMost } from './pairs.ts';
 import { raceOf } from './standings.ts';
 import { readStepScales, startingShifts } from './start.ts';
 import {
@@ -69,11 +70,6 @@ function checkpointsOf({ steps, checkpoints }: TrainSettings): number[] {
   return [...new Set(range(checkpoints + 1).map((n) => Math.round(steps * (n / checkpoints) ** 2)))];
 }
 
-function requireAtMost(count: number, limit: number, what: string): void {
-  if (count > limit)
-    throw new InputError(`This has ${formatCount(count)} ${what}; the limit is ${formatCount(limit)}.`);
-}
-
 /** The training study. Making one compiles the program and finds every fault in the input. */
 export class TrainStudy {
   private readonly model: Model;
@@ -91,18 +87,13 @@ export class TrainStudy {
     const chosen = resolveEstimators(settings.estimators);
     const model = compileModel(source);
     const lineup = new Lineup(model);
-    const pairs = lineup
-      .usable(chosen)
-      .flatMap((estimator) => settings.K.filter((K) => existsAt(estimator, K)).map((K) => ({ estimator, K })));
+    const pairs = pairsToTrain(lineup, chosen, settings.K, LIMITS.heats);
     const [seeds, checkpoints, coordinates] = [seedsOf(settings), checkpointsOf(settings), coordinateCount(model)];
     const examplesPerStep = settings.batchSize ?? model.exampleCount;
     const runCount = pairs.length * learningRates.length * seeds.length;
     requireBatchSize(model.exampleCount, examplesPerStep);
     if (coordinates === 0)
       throw new InputError('There is nothing to train: every parameter is frozen, or there are none.');
-    if (pairs.length === 0)
-      throw new InputError(`K: no estimator exists there. ${absences(chosen, [], settings.K)[0]}`);
-    requireAtMost(pairs.length, LIMITS.heats, 'pairs of an estimator and a K');
     requireAtMost(runCount, LIMITS.runs, 'runs (estimators × values of K × learning rates × seeds)');
     requireAtMost(runCount * coordinates, LIMITS.trainedValues, 'values to train (coordinates × runs)');
 

@@ -5,10 +5,11 @@ import type { Draws } from '../../engine/job.ts';
 import { layOutSide } from '../../engine/sides.ts';
 import { InputError } from '../../errors.ts';
 import type { Estimator } from '../../estimators/estimator.ts';
-import { essOf, logSumOfExps, reshape } from '../../math/arrays.ts';
+import { essOf, logSumOfExps } from '../../math/arrays.ts';
 import { boundValues } from '../../model/coordinates.ts';
 import type { Model } from '../../model/model.ts';
-import type { Evaluation, Gradient } from '../evaluate.ts';
+import type { Evaluation } from '../evaluate.ts';
+import { gradientsOf } from '../gradients.ts';
 
 /** One estimate from each estimator on given noise, by the tiled schedule. */
 export async function evaluateTiled(
@@ -40,22 +41,14 @@ export async function evaluateTiled(
     const all = await runner.read('gradients', 0, Math.max(1, network.job.gradients));
     const fault = (await runner.fault()) || Number(!all.every(isSound));
     if (fault > 0) throw new InputError(`${network.faults[fault - 1]} The given noise leads there.`);
-    const gradientOf = (estimator: Estimator): Gradient =>
-      Object.fromEntries(
-        model.parameters
-          .filter(({ side }) => estimator.record.target[side])
-          .map((parameter) => {
-            const start =
-              network.gradientStart(estimator, parameter.side) +
-              (layOutSide(model, parameter.side).starts.get(parameter) as number);
-            return [parameter.name, reshape(all, parameter.shape, start)];
-          }),
-      );
     return {
       logW,
       bound: logSumOfExps(Float64Array.from(logW)) - Math.log(K),
       ess: essOf(logW),
-      gradients: Object.fromEntries(estimators.map((estimator) => [estimator.label, gradientOf(estimator)])),
+      gradients: gradientsOf(model, estimators, (estimator, parameter) => {
+        const { starts } = layOutSide(model, parameter.side);
+        return all.subarray(network.gradientStart(estimator, parameter.side) + (starts.get(parameter) as number));
+      }),
     };
   } finally {
     runner.close();

@@ -9,8 +9,7 @@ import { formatCount, LIMITS } from '../../limits.ts';
 import { sum } from '../../math/arrays.ts';
 import { Stream } from '../../math/random.ts';
 import type { Model } from '../../model/model.ts';
-import { finiteOrNull } from '../estimate.ts';
-import { Pools } from '../pool.ts';
+import { Pools, quietest } from '../pool.ts';
 import { normSnr } from '../snr/signal-to-noise.ts';
 import type { Work } from '../study.ts';
 import type { LayerRow } from './tables.ts';
@@ -107,21 +106,20 @@ export class Probe {
         return parts
           .filter((part) => part.size > 0)
           .map(({ layer, start, size: count }) => {
-            const [own, ...others] = [estimator, ...sameMean[side]]
+            const measured = [estimator, ...sameMean[side]]
               .filter((one) => existsAt(one, K))
-              .map((one) => pools.at(network.gradientStart(one, side) + start, count));
-            const { value, interval } = normSnr(
-              others.reduce((quietest, other) => (other.floor < quietest.floor ? other : quietest), own),
-              own,
-            );
+              .map((one) => ({ pooled: pools.at(network.gradientStart(one, side) + start, count) }));
+            const own = measured[0].pooled;
+            const { value, interval } = normSnr(quietest(measured)?.pooled ?? own, own);
+            const variance = own.totalVarianceFigure;
             return {
               estimator: estimator.label,
               K,
               layer,
               snr: value,
               snrInterval: interval,
-              totalVariance: finiteOrNull(own.totalVariance.value),
-              totalVarianceInterval: own.hasIntervals ? own.totalVariance.logInterval() : null,
+              totalVariance: variance.value,
+              totalVarianceInterval: variance.interval,
             };
           });
       });

@@ -5,7 +5,7 @@ import { Network } from '../../engine/dense/network.ts';
 import type { DenseRunner } from '../../engine/dense/runner.ts';
 import { InputError } from '../../errors.ts';
 import type { EstimatorChoice } from '../../estimators/estimator.ts';
-import { existsAt, resolveEstimators } from '../../estimators/estimator.ts';
+import { resolveEstimators } from '../../estimators/estimator.ts';
 import { absences, Lineup } from '../../estimators/lineup.ts';
 import { formatCount, LIMITS } from '../../limits.ts';
 import { range, sum } from '../../math/arrays.ts';
@@ -16,6 +16,7 @@ import type { Figure } from '../estimate.ts';
 import { meanOf, UNKNOWN } from '../estimate.ts';
 import type { Report, Work } from '../study.ts';
 import { withThetaRule } from '../train/job-alone.ts';
+import { pairsToTrain } from '../train/pairs.ts';
 import { startingShifts } from '../train/start.ts';
 import type { Provenance, RunState } from './checkpoint.ts';
 import { readCheckpoint, writeCheckpoint } from './checkpoint.ts';
@@ -127,15 +128,7 @@ class VaeStudy {
       resolveEstimators(settings.estimators),
       all.subarray(0, training * size),
     ];
-    const pairs = lineup
-      .usable(chosen)
-      .flatMap((estimator) => settings.K.filter((K) => existsAt(estimator, K)).map((K) => ({ estimator, K })));
-    if (pairs.length === 0)
-      throw new InputError(`K: no estimator exists there. ${absences(chosen, [], settings.K)[0]}`);
-    if (pairs.length > LIMITS.networkRuns)
-      throw new InputError(
-        `This has ${pairs.length} pairs of an estimator and a K; the limit is ${LIMITS.networkRuns}.`,
-      );
+    const pairs = pairsToTrain(lineup, chosen, settings.K, LIMITS.networkRuns);
 
     const names = pairs.map(({ estimator, K }) => ({ estimator: estimator.label, K }));
     this.provenance = {
