@@ -78,7 +78,8 @@ function resultCommand(name: string, description: string): Command {
     .option('--json', 'print the result as JSON, in place of the tables')
     .option('--out <file>', 'save the result as JSON')
     .option('--csv <file>', 'save its main table')
-    .option('--plot <file>', 'save its main charts, as .svg or .png');
+    .option('--plot <file>', 'save its main charts, as .svg or .png')
+    .option('--parameter <name>', 'the parameter whose gradient an snr plot shows');
 }
 
 function studyCommand(name: string, description: string): Command {

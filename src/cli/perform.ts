@@ -1,7 +1,7 @@
 // What every command that runs an experiment does: show progress, then print and save the result.
 
 import { SingleBar } from 'cli-progress';
-import { InputError, messageOf } from '../errors.ts';
+import { InputError, messageOf, suggest } from '../errors.ts';
 import type { MeasureId } from '../experiment/measures.ts';
 import { isResultOf, type Result } from '../experiment/result.ts';
 import type { AnyExperiment, Study } from '../experiment/types.ts';
@@ -24,6 +24,7 @@ export interface OutputFlags {
   readonly draws?: string;
   readonly csv?: string;
   readonly plot?: string;
+  readonly parameter?: string;
   readonly images?: string;
   readonly resume?: string;
   readonly save?: string;
@@ -81,15 +82,22 @@ async function attachmentsFor({ study }: AnyExperiment, { images, resume, save }
 }
 
 /** Finds a fault in the outputs before the work, and not after it. */
-export async function checkOutputs({ out, draws, csv, plot }: Omit<OutputFlags, 'backend'>): Promise<void> {
+export async function checkOutputs({ out, draws, csv, plot, parameter }: Omit<OutputFlags, 'backend'>): Promise<void> {
   if (plot !== undefined && !/\.(svg|png)$/i.test(plot))
     throw new InputError('--plot: the name must end in .svg or .png.');
+  if (plot === undefined && parameter !== undefined) throw new InputError('--parameter: it goes with --plot.');
   for (const path of [out, draws, csv, plot]) if (path !== undefined) await requireWritable(path);
+}
+
+function measuredIn(result: Result<Study>, parameter: string): string {
+  const names = isResultOf('snr', result) ? result.parameters.map(({ name }) => name) : [];
+  if (names.includes(parameter)) return parameter;
+  throw new InputError(`--parameter: this result has no gradient in "${parameter}".${suggest(parameter, names)}`);
 }
 
 export async function present(
   result: Result<Study>,
-  { json, out, csv, plot }: Omit<OutputFlags, 'backend'>,
+  { json, out, csv, plot, parameter }: Omit<OutputFlags, 'backend'>,
   measures: readonly MeasureId[],
   shown: Pick<Shared, 'view' | 'pinned'> = {},
 ): Promise<void> {
@@ -97,8 +105,10 @@ export async function present(
   console.log(json ? JSON.stringify(result) : printable(formatReport(result, measures, process.stdout.columns || 120)));
   if (out !== undefined) await writeAtomically(out, `${JSON.stringify(result)}\n`);
   if (csv !== undefined) await writeAtomically(csv, tableOf({ experiment, summary: result }));
-  if (plot !== undefined) await savePlot(plot, { ...shown, experiment, summary: result });
   for (const warning of result.warnings) console.error(`Warning: ${printable(warning)}`);
+  if (plot === undefined) return;
+  const view = parameter === undefined ? shown.view : { ...shown.view, parameter: measuredIn(result, parameter) };
+  await savePlot(plot, { ...shown, view, experiment, summary: result });
 }
 
 /** `file` is named in front of any fault in the input. */

@@ -22,7 +22,18 @@ export function measuresIn(list: string): MeasureId[] {
   return wordsIn(list) as MeasureId[];
 }
 
-function fieldsIn({ backend, json, out, csv, plot, draws, resume, save, ...fields }: Flags): Record<string, unknown> {
+function fieldsIn({
+  backend,
+  json,
+  out,
+  csv,
+  plot,
+  parameter,
+  draws,
+  resume,
+  save,
+  ...fields
+}: Flags): Record<string, unknown> {
   return fields;
 }
 

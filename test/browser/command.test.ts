@@ -48,6 +48,15 @@ describe('run', () => {
     },
   );
 
+  test('plots the gradient in the parameter that is asked for', async () => {
+    const plot = join(folder, 'plot.svg');
+    const plotOf = (name) =>
+      command(['run', write('small.json', small), '--backend', 'cpu', '--plot', plot, '--parameter', name]);
+    await plotOf('mu');
+    expect(readFileSync(plot, 'utf8')).toContain('SNR of the gradient in mu<');
+    expect(await plotOf('nu')).toMatchObject({ status: 2, stderr: expect.stringContaining('Did you mean "mu"?') });
+  });
+
   test('without a browser, auto falls back and says so, and webgpu fails', async () => {
     const file = write('small.json', small);
     const auto = await command(['run', file, '--json'], NO_CHROME);

@@ -82,6 +82,59 @@ describe('with WebGPU', () => {
     expect(await tab.text('.switch')).toMatch(/mean.*logStd.*none/);
   });
 
+  test('however fast a control changes, what is shown belongs to the experiment beside it', async () => {
+    const tab = await open(await fragmentOf({ ...presetExperiment('rainforth'), K: [1], replicates: 16 }));
+    await tab.until('finished');
+    const seen = await tab.page.evaluate(async () => {
+      const [field, seen] = [document.querySelector('[name="K"]'), []];
+      const look = () =>
+        seen.push([field.value, document.querySelector('table.figures tbody tr')?.cells[1].textContent.trim()]);
+      new MutationObserver(look).observe(document.querySelector('.view'), {
+        subtree: true,
+        childList: true,
+        characterData: true,
+      });
+      for (let K = 2; K <= 40; K++) {
+        field.value = `${K}`;
+        field.dispatchEvent(new Event('change', { bubbles: true }));
+        await new Promise((resolve) => setTimeout(resolve, (K * 37) % 120));
+        look();
+      }
+      return seen;
+    });
+    await tab.until('finished');
+    expect(seen.filter(([asked, shown]) => shown && shown !== asked)).toEqual([]);
+    expect((await tab.cells('figures'))[0][1]).toBe('40');
+  });
+
+  test('its security policy stops a script that finds its way into the page', async () => {
+    const tab = await open(await fragmentOf(oneGaussian()));
+    tab.page.removeAllListeners('console');
+    const outcome = await tab.page.evaluate(async () => {
+      const violation = new Promise((resolve) => addEventListener('securitypolicyviolation', resolve));
+      document.head.append(Object.assign(document.createElement('script'), { text: 'window.ran = true' }));
+      return [window.ran ?? false, window.ran || (await violation).effectiveDirective];
+    });
+    expect(outcome).toEqual([false, 'script-src-elem']);
+  });
+
+  test('a run goes on when the GPU process crashes, and so does the next', async () => {
+    const experiment = { ...oneGaussian(), estimators: ['dreg'], K: [256], replicates: 200_000 };
+    const tab = await open(await fragmentOf(experiment));
+    await tab.until('ready');
+    await tab.page.click('.action');
+    await tab.page.waitForFunction(() => document.querySelector('progress')?.value > 0);
+    await (await tab.page.browser().target().createCDPSession()).send('Browser.crashGpuProcess');
+    await tab.until('finished');
+    expect(await tab.text('main')).toContain('The GPU device was lost, and the run went on');
+    const figures = await tab.cells('figures');
+    await tab.page.click('.action');
+    await tab.until('finished');
+    expect(await tab.text('.adapter')).toMatch(/^WebGPU on \w/);
+    expect(await tab.text('main')).not.toContain('was lost');
+    expect(await tab.cells('figures')).toEqual(figures);
+  });
+
   test('long work waits to be asked, streams in with tightening intervals, and stops', async () => {
     const tab = await open(await fragmentOf({ ...presetExperiment('rainforth'), replicates: 1e8 }));
     await tab.until('ready');
