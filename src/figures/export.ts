@@ -64,6 +64,7 @@ function asCsv(fields: string[], data: unknown[][]): string {
 
 /** The study's main table, with a row for each observation. An interval becomes two columns. */
 export function tableOf<Name extends Study>({ experiment, summary }: Shared): string {
+  if (!summary) throw new InputError('There is no result to tabulate yet.');
   const cellsOf = ([name, value]: [string, unknown]): [string, unknown][] => {
     if (!name.endsWith('Interval')) return Array.isArray(value) ? [] : [[name, value]];
     return ['Low', 'High'].map((end, n) => [name.replace('Interval', end), Array.isArray(value) ? value[n] : null]);
