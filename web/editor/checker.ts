@@ -26,8 +26,12 @@ function experimentOf({ base, source, files }: Draft): AnyExperiment {
   const given = Object.fromEntries(
     groupBy(files, ({ field }) => field).map((own) => [own[0].field, readVariables(source, own, own[0].field)]),
   );
-  if (source === base.model.source && !given.data && !given.examples)
-    return parseExperiment({ ...base, ...given } as unknown);
+  if (source === base.model.source && !given.data && !given.examples) {
+    // The base's log evidence is that of its own θ.
+    const movesTheta = given.values && declarationsIn(parseProgram(source), 'model parameters').length > 0;
+    const evidence = movesTheta && 'logEvidence' in base && { logEvidence: undefined };
+    return parseExperiment({ ...base, ...given, ...evidence } as unknown);
+  }
   if (base.study === 'vae')
     return parseExperiment({ ...base, ...given, network: undefined, model: { source } } as unknown);
   // Another program or other data is another problem. Only the data that it still declares carries over.

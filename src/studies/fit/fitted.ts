@@ -12,6 +12,8 @@ export interface Fitted {
   readonly values: Values;
   /** Reasons to distrust them. */
   readonly doubts: readonly string[];
+  /** Whether any of θ was fitted, which changes the evidence. */
+  readonly movesTheta?: boolean;
   /** Set where the guide was fitted to the density directly, and not by training. */
   readonly direct?: { readonly gaussian: Gaussian; readonly density: Density };
 }
@@ -43,6 +45,7 @@ export async function fitValues(
       guide: model.hasWrittenGuide ? 'written' : (family ?? 'mean-field'),
       values,
       doubts: converged ? [] : [UNFINISHED],
+      movesTheta: model.parameters.some(({ side }) => side === 'theta'),
     };
   }
   const density = new Density({ ...source, values: model.held });

@@ -49,6 +49,6 @@ export function moveTo(
 }
 
 /** A given log evidence stops being true when the data or θ may have moved. */
-function withoutEvidence(settings: PointSettings, mayHaveMoved: unknown): PointSettings {
+export function withoutEvidence<Settings extends PointSettings>(settings: Settings, mayHaveMoved: unknown): Settings {
   return mayHaveMoved ? { ...settings, logEvidence: undefined } : settings;
 }
