@@ -7,8 +7,8 @@ import type { VaeExperiment } from '../experiment/types.ts';
 import { groupBy } from '../math/arrays.ts';
 import { READING_SAMPLES } from '../studies/vae/tables.ts';
 import type { ChartSpec, Panel } from './chart.ts';
+import { Colours } from './colours.ts';
 import { among } from './picks.ts';
-import { Colours } from './race.ts';
 
 export interface NetworkPicks {
   readonly layer: string;
@@ -32,7 +32,7 @@ export function networkPanels(
 ): Panel[] {
   const { readings = [], layers = [] } = summary ?? {};
   const trained = new Colours(resolveEstimators(experiment.estimators), experiment.K);
-  const measured = new Colours(resolveEstimators(experiment.measure.estimators), []);
+  const measured = new Colours(resolveEstimators(experiment.measure.estimators));
   const { layer, step } = layerChoice(summary, picks);
   const later = readings.filter((row) => row.step > 0 || readings.every((other) => other.step === 0));
   const learning: ChartSpec = {

@@ -9,9 +9,10 @@ import { groupBy } from '../math/arrays.ts';
 import type { Shared, ViewState } from '../sharing/link.ts';
 import { ascentPanels } from './ascent.ts';
 import type { Panel, Point } from './chart.ts';
+import { Colours } from './colours.ts';
 import { networkPanels } from './network.ts';
 import { pen } from './pens.ts';
-import { advicePanels, Colours, racePanels } from './race.ts';
+import { advicePanels, racePanels } from './race.ts';
 import { snrPanels } from './snr.ts';
 
 const MOST_VARIABLES = 6;
@@ -47,12 +48,12 @@ function posteriorPanels(_: unknown, summary?: FitSummary): Panel[] {
 }
 
 function cloudPanels({ estimators }: MechanismExperiment, summary?: MechanismSummary): Panel[] {
-  const colours = new Colours(resolveEstimators(estimators), []);
+  const colours = new Colours(resolveEstimators(estimators));
   return (summary?.estimates ?? []).slice(0, MOST_VARIABLES).map(({ estimator, cloud, truth }) => {
     const pointsOf = (all: readonly (readonly number[])[]): Point[] =>
       all.map(([x, y]) => ({ x, y, interval: null, text: '' }));
     const curves = [
-      { label: '', pen: { ...colours.pen({ estimator, K: 0 }), isFaint: true }, points: pointsOf(cloud) },
+      { label: '', pen: { ...colours.pen({ estimator }), isFaint: true }, points: pointsOf(cloud) },
       { label: 'True gradient', pen: pen(7), points: pointsOf([truth]) },
     ];
     const xs = curves.flatMap(({ points }) => points.map(({ x }) => x));

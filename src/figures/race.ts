@@ -1,7 +1,6 @@
 // The chart and the table of a race, which the train and advise studies share.
 
 import { CATALOGUE } from '../estimators/catalogue.ts';
-import type { Estimator } from '../estimators/estimator.ts';
 import { resolveEstimators } from '../estimators/estimator.ts';
 import { formatReading, onExamples, YARDSTICK_NAMES } from '../experiment/sheets.ts';
 import type { AdviseSummary } from '../experiment/summaries/advise.ts';
@@ -9,39 +8,12 @@ import type { TrainSummary } from '../experiment/summaries/train.ts';
 import type { AdviseExperiment, TrainExperiment } from '../experiment/types.ts';
 import { formatCount } from '../limits.ts';
 import { groupBy } from '../math/arrays.ts';
-import type { Entry, TraceRow, YardstickName } from '../studies/train/tables.ts';
+import type { TraceRow, YardstickName } from '../studies/train/tables.ts';
 import type { ChartSpec, Panel } from './chart.ts';
-import { nameOf, type Pen, pen, penOf } from './pens.ts';
+import { Colours } from './colours.ts';
 import { among } from './picks.ts';
 
 export type Against = 'step' | 'samples';
-
-/** The name and the pen of each estimator at each K. */
-export class Colours {
-  constructor(
-    private readonly estimators: readonly Estimator[],
-    private readonly Ks: readonly number[],
-  ) {}
-
-  name(label: string): string {
-    const estimator = this.find(label);
-    return estimator ? nameOf(estimator) : label;
-  }
-
-  label({ estimator, K }: Pick<Entry, 'estimator' | 'K'>): string {
-    return this.Ks.length > 1 ? `${this.name(estimator)}, ${K}` : this.name(estimator);
-  }
-
-  pen({ estimator: label, K }: Pick<Entry, 'estimator' | 'K'>): Pen {
-    const estimator = this.find(label);
-    const own = estimator ? penOf(estimator, this.estimators) : pen(0);
-    return this.Ks.length > 1 ? { ...own, dash: pen(0, this.Ks.length - 1 - this.Ks.indexOf(K)).dash } : own;
-  }
-
-  private find(label: string): Estimator | undefined {
-    return this.estimators.find((estimator) => estimator.label === label);
-  }
-}
 
 /** In nats. Any closer, and the chart would show only noise. */
 const LEAST_ROOM = 1;
@@ -117,7 +89,7 @@ export function racePanels(
 }
 
 export function adviceColours({ estimators = Object.keys(CATALOGUE) }: AdviseExperiment): Colours {
-  return new Colours(resolveEstimators(estimators), []);
+  return new Colours(resolveEstimators(estimators));
 }
 
 export function advicePanels(experiment: AdviseExperiment, summary?: AdviseSummary): Panel[] {

@@ -9,9 +9,13 @@ export type Span = readonly [low: number, high: number];
 export interface Surface {
   readonly field: Field;
   readonly spans: readonly [Span, Span];
+  /** How many places along each axis to sample it at. */
+  readonly cells: number;
 }
 
 const SDS_SHOWN = 3.6;
+/** A kernel estimate is slow to evaluate, and a guide is drawn again at each move. */
+const CELLS = { posterior: 80, smoothed: 36, guide: 64 };
 
 function binormal([meanX, meanY]: readonly number[], [[xx, xy], [, yy]]: readonly (readonly number[])[]): Field {
   const determinant = xx * yy - xy * xy;
@@ -40,16 +44,12 @@ function densityOf({ mean, sd, shape }: Omit<StepRow, 'latent'>): (at: number) =
   };
 }
 
-function gaussianSurface(
-  mean: readonly number[],
-  covariance: readonly (readonly number[])[],
-  field = binormal(mean, covariance),
-): Surface {
+function gaussianSurface(mean: readonly number[], covariance: readonly (readonly number[])[]): Surface {
   const spanOf = (n: number): Span => [
     mean[n] - SDS_SHOWN * Math.sqrt(covariance[n][n]),
     mean[n] + SDS_SHOWN * Math.sqrt(covariance[n][n]),
   ];
-  return { field, spans: [spanOf(0), spanOf(1)] };
+  return { field: binormal(mean, covariance), spans: [spanOf(0), spanOf(1)], cells: CELLS.posterior };
 }
 
 /** A kernel estimate. The draws are first pulled toward their mean, so that smoothing adds no variance. */
@@ -66,11 +66,12 @@ function smoothed(points: readonly (readonly number[])[]): Surface {
   const [xs, ys] = [0, 1].map((n) =>
     Float64Array.from(points, (point) => mean[n] + Math.sqrt(1 - share) * (point[n] - mean[n])),
   );
-  return gaussianSurface(mean, covariance, (x, y) => {
+  const field: Field = (x, y) => {
     let total = 0;
     for (let n = 0; n < xs.length; n++) total += kernel(x - xs[n], y - ys[n]);
     return total / xs.length;
-  });
+  };
+  return { ...gaussianSurface(mean, covariance), field, cells: CELLS.smoothed };
 }
 
 export function surfaceOf(shape: PosteriorShape, pair: readonly number[]): Surface {
@@ -90,11 +91,11 @@ export function surfaceOf(shape: PosteriorShape, pair: readonly number[]): Surfa
     return between(a, b, row[1]);
   };
   const spanOf = (n: number): Span => [axes[n][0], axes[n][axes[n].length - 1]];
-  return { field, spans: [spanOf(pair[0]), spanOf(pair[1])] };
+  return { field, spans: [spanOf(pair[0]), spanOf(pair[1])], cells: CELLS.posterior };
 }
 
 export function productOf([a, b]: readonly Omit<StepRow, 'latent'>[], sds = 5): Surface {
   const [alongX, alongY] = [densityOf(a), densityOf(b)];
   const spanOf = ({ mean, sd }: Moments): Span => [mean - sds * sd, mean + sds * sd];
-  return { field: (x, y) => alongX(x) * alongY(y), spans: [spanOf(a), spanOf(b)] };
+  return { field: (x, y) => alongX(x) * alongY(y), spans: [spanOf(a), spanOf(b)], cells: CELLS.guide };
 }

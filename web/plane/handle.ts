@@ -2,6 +2,9 @@ import type { SVGTemplateResult } from 'lit';
 import { svg } from 'lit';
 import { decimalsBeside } from '../../src/experiment/summaries/fit.ts';
 import { fixed } from '../../src/experiment/summaries/format.ts';
+import type { Variables } from '../../src/model/model.ts';
+import type { Moments } from '../../src/studies/cavi/tables.ts';
+import { emitEdit } from '../components/fields.ts';
 import type { Plane } from './plane.ts';
 import { SIDE } from './plane.ts';
 
@@ -13,7 +16,7 @@ const KEY_MOVES: Readonly<Record<string, readonly number[]>> = {
 };
 
 /** A point on a plane that can be dragged, or moved with the arrow keys. */
-export function handle(
+function handle(
   plane: Plane,
   point: readonly number[],
   label: string,
@@ -41,4 +44,19 @@ export function handle(
     moveTo([x + step[0], y + step[1]], event);
   };
   return svg`<circle class="handle" cx=${x} cy=${y} r="8" tabindex="0" role="button" aria-label="${label}. Drag it, or use the arrow keys." @pointerdown=${grab} @pointermove=${drag} @keydown=${nudge} />`;
+}
+
+/** Edits two latents' `mean` in `values`. Where that has none yet, the means start as those of `factors`. */
+export function meanHandle(
+  plane: Plane,
+  pair: readonly number[],
+  factors: readonly Moments[],
+  values: Variables,
+  label: string,
+): SVGTemplateResult {
+  const means = factors.map(({ mean }, n) => (Array.isArray(values.mean) ? values.mean[n] : mean) as number);
+  const point = pair.map((n) => means[n]);
+  return handle(plane, point, label, ([x, y], event) =>
+    emitEdit(event, () => ({ values: { ...values, mean: means.with(pair[0], x).with(pair[1], y) } })),
+  );
 }

@@ -46,7 +46,7 @@ export class Plane {
   }
 
   /** `spans` is where the field has its mass, so that a narrow one is sampled as finely as a wide one. */
-  picture({ field, spans }: Surface, cells = 64): Picture {
+  picture({ field, spans, cells }: Surface): Picture {
     const along = (axis: number, cell: number): number =>
       spans[axis][0] + (cell / cells) * (spans[axis][1] - spans[axis][0]);
     const values = range(cells * cells).map((n) =>

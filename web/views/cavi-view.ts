@@ -10,7 +10,7 @@ import { emitEdit, slider } from '../components/fields.ts';
 import { figure, panelFigure } from '../components/figure.ts';
 import { sheetTable } from '../components/table.ts';
 import { productOf, surfaceOf } from '../plane/field.ts';
-import { handle } from '../plane/handle.ts';
+import { meanHandle } from '../plane/handle.ts';
 import { pairPicker } from '../plane/pair-picker.ts';
 import type { Picture } from '../plane/plane.ts';
 import { outlines, Plane, SIDE } from '../plane/plane.ts';
@@ -132,7 +132,7 @@ class CaviView extends View<'cavi', Picks> {
       productOf(history[0], 1.5).spans,
       surface?.spans ?? productOf(history[history.length - 1]).spans,
     );
-    this.backdrop = { key, plane, posterior: surface && plane.picture(surface, posterior?.kind === 'draws' ? 36 : 80) };
+    this.backdrop = { key, plane, posterior: surface && plane.picture(surface) };
     return this.backdrop;
   }
 
@@ -140,10 +140,6 @@ class CaviView extends View<'cavi', Picks> {
     const { plane, posterior } = this.backdropFor(summary, pair);
     const history = historyOf(summary, pair, step);
     const guide = plane.picture(productOf(history[history.length - 1]));
-    const { values } = this.experiment;
-    const means = summary.start.map(({ mean }, n) => (Array.isArray(values.mean) ? values.mean[n] : mean) as number);
-    const moveStart = (to: number[], event: Event): void =>
-      emitEdit(event, () => ({ values: { ...values, mean: means.with(pair[0], to[0]).with(pair[1], to[1]) } }));
     const title = html`<h2><span class="key posterior">The posterior</span> and <span class="key guide">q</span></h2>`;
     return figure(
       title,
@@ -154,12 +150,7 @@ class CaviView extends View<'cavi', Picks> {
         ${plane.axes(pair.map((n) => summary.latents[n]))} ${marginals(plane, { posterior, guide })}
         <svg width=${SIDE} height=${SIDE}>${posterior ? outlines(posterior, 'posterior') : nothing} ${outlines(guide, 'guide')}
           <path class="route" d="M${history.map((factors) => plane.place(factors.map(({ mean }) => mean))).join('L')}" /></svg>
-        ${handle(
-          plane,
-          pair.map((n) => means[n]),
-          'The start',
-          moveStart,
-        )}
+        ${meanHandle(plane, pair, summary.start, this.experiment.values, 'The start')}
       </svg>`,
     );
   }

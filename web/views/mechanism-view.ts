@@ -4,8 +4,8 @@ import { fieldsOf, resolveEstimators } from '../../src/estimators/estimator.ts';
 import { formatFigure } from '../../src/experiment/format.ts';
 import { estimatesSheet } from '../../src/experiment/sheets.ts';
 import type { MechanismSummary } from '../../src/experiment/summaries/mechanism.ts';
+import { Colours } from '../../src/figures/colours.ts';
 import type { Pen } from '../../src/figures/pens.ts';
-import { Colours } from '../../src/figures/race.ts';
 import { NOT_IN_LINK } from '../../src/figures/snr.ts';
 import { largest } from '../../src/math/arrays.ts';
 import type { EstimateRow } from '../../src/studies/mechanism/tables.ts';
@@ -15,7 +15,7 @@ import { table } from '../components/table.ts';
 import { arrow } from '../plane/arrow.ts';
 import type { Span } from '../plane/field.ts';
 import { productOf, surfaceOf } from '../plane/field.ts';
-import { handle } from '../plane/handle.ts';
+import { meanHandle } from '../plane/handle.ts';
 import { pairPicker } from '../plane/pair-picker.ts';
 import type { Picture } from '../plane/plane.ts';
 import { outlines, Plane, SIDE } from '../plane/plane.ts';
@@ -39,7 +39,7 @@ class MechanismView extends View<'mechanism', { readonly estimator: string }> {
     const { experiment, latest: summary } = this;
     if (!summary) return html`<p class="note">The samples and their arrows will appear here.</p>`;
     const estimators = resolveEstimators(experiment.estimators);
-    const colours = new Colours(estimators, []);
+    const colours = new Colours(estimators);
     const row =
       summary.estimates.find(({ estimator }) => estimator === (this.picks.estimator ?? 'iwae')) ?? summary.estimates[0];
     const chosen = estimators.find(({ label }) => label === row.estimator) ?? estimators[0];
@@ -66,13 +66,8 @@ class MechanismView extends View<'mechanism', { readonly estimator: string }> {
         }
       </div>
       <div class="rule"><lab-formula .record=${chosen.record}></lab-formula><span>${chosen.record.summary} A bar marks a normalised weight.</span></div>
-      <div class="charts" aria-busy=${!this.summary}>${this.samplesFigure(summary, row)} ${this.cloudFigure(summary, row, colours.pen({ ...row, K: 0 }))}</div>
-      ${entryTable(
-        'estimates',
-        estimatesSheet(summary),
-        summary.estimates.map((own) => ({ ...own, K: 0 })),
-        colours,
-      )}
+      <div class="charts" aria-busy=${!this.summary}>${this.samplesFigure(summary, row)} ${this.cloudFigure(summary, row, colours.pen(row))}</div>
+      ${entryTable('estimates', estimatesSheet(summary), summary.estimates, colours)}
       <details><summary>Table of samples</summary>${table(
         'samples',
         ['Sample', 'At', 'Weight', 'Path term', 'Score term'],
@@ -107,15 +102,11 @@ class MechanismView extends View<'mechanism', { readonly estimator: string }> {
     const key = JSON.stringify([model.source, summary.posterior]);
     if (this.backdrop?.key !== key) {
       const surface = summary.posterior && surfaceOf(summary.posterior, [0, 1]);
-      const window = Plane.around(
+      const plane = Plane.around(
         productOf(factors, 2.5).spans,
         ...(surface ? [[middleOf(surface.spans[0]), middleOf(surface.spans[1])] as const] : []),
       );
-      this.backdrop = {
-        key,
-        plane: window,
-        posterior: surface && window.picture(surface, summary.posterior?.kind === 'draws' ? 36 : 80),
-      };
+      this.backdrop = { key, plane, posterior: surface && plane.picture(surface) };
     }
     const { plane, posterior } = this.backdrop;
     // A gradient is per unit of each latent, so on the page it is divided by the scale, and then crosses contours squarely.
@@ -133,15 +124,7 @@ class MechanismView extends View<'mechanism', { readonly estimator: string }> {
         ),
       ),
     );
-    const means = summary.guide.map(({ mean }, n) => (Array.isArray(values.mean) ? values.mean[n] : mean) as number);
-    const move = (to: number[], event: Event): void =>
-      emitEdit(event, () => ({
-        values: {
-          logStd: summary.guide.map(({ sd }) => Math.log(sd)),
-          ...values,
-          mean: means.with(pair[0], to[0]).with(pair[1], to[1]),
-        },
-      }));
+    const logStd = summary.guide.map(({ sd }) => Math.log(sd));
     return figure(
       html`<h2>Each sample’s <span class="key path">path term</span> and <span class="key score">score term</span></h2>`,
       `over the posterior (blue) and q (orange). Dots are sized by weight. Drag the ring to move q.${note}`,
@@ -149,12 +132,7 @@ class MechanismView extends View<'mechanism', { readonly estimator: string }> {
         ${plane.axes(pair.map((n) => summary.latents[n]))}
         <svg width=${SIDE} height=${SIDE}>${posterior ? outlines(posterior, 'posterior faint') : nothing} ${outlines(plane.picture(productOf(factors)), 'guide faint')}
           ${summary.samples.map(({ at, weight }) => svg`<circle class="sample" cx=${plane.place(at)[0]} cy=${plane.place(at)[1]} r=${1.5 + 13 * Math.sqrt(weight)} />`)} ${arrows}</svg>
-        ${handle(
-          plane,
-          pair.map((n) => means[n]),
-          'The mean of q',
-          move,
-        )}
+        ${meanHandle(plane, pair, summary.guide, { logStd, ...values }, 'The mean of q')}
       </svg>`,
     );
   }
