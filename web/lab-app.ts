@@ -9,6 +9,7 @@ import { PRESETS, presetById, presetExperiment, studyOf } from '../src/presets/i
 import type { ViewState } from '../src/sharing/link.ts';
 import { Address, DRAFT } from './address.ts';
 import type { Edit } from './components/fields.ts';
+import { filePicker } from './components/file-picker.ts';
 import { LightElement } from './components/light-element.ts';
 import { progressOf } from './components/progress.ts';
 import { canBecome } from './conversion.ts';
@@ -57,7 +58,7 @@ class LabApp extends LightElement {
             ? html`<a class="note" href=${location.pathname + location.hash} target="_blank">Open this in Estimator Lab</a>`
             : html`<aside aria-label="Experiment">
           <lab-controls .experiment=${experiment} .unavailable=${unavailable} @edit=${this.edit}></lab-controls>
-          <label class="drop">Drop a result, a model or data, or <u>choose a file</u><input type="file" multiple @change=${({ target }: Event) => this.openFiles([...((target as HTMLInputElement).files ?? [])])} /></label>
+          ${filePicker('Drop a result, a model or data', 'choose a file', (files) => this.openFiles(files))}
         </aside>`
         }
       </main>`;

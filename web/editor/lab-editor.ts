@@ -7,6 +7,7 @@ import type { AnyExperiment } from '../../src/experiment/types.ts';
 import { formatCount } from '../../src/limits.ts';
 import { groupBy } from '../../src/math/arrays.ts';
 import { select } from '../components/fields.ts';
+import { filePicker } from '../components/file-picker.ts';
 import { LightElement } from '../components/light-element.ts';
 import type { Verdict } from './checker.ts';
 import { Code } from './code.ts';
@@ -75,11 +76,10 @@ class LabEditor extends LightElement {
   protected override render(): TemplateResult {
     const { verdict, earlier } = this;
     const ready = verdict && 'checked' in verdict && verdict.checked.needs.length === 0 ? verdict : undefined;
-    const pick = ({ target }: Event): Promise<void> => this.addFiles([...((target as HTMLInputElement).files ?? [])]);
     const start = (): boolean => this.dispatchEvent(new CustomEvent('start', { detail: ready?.experiment }));
     return html`<div class="code"></div>
       <div class="findings">
-        <label class="drop">Drop a .stan, CSV, TSV or JSON file anywhere, or <u>choose one</u><input type="file" multiple @change=${pick} /></label>
+        ${filePicker('Drop a .stan, CSV, TSV or JSON file anywhere', 'choose one', (files) => this.addFiles(files))}
         ${this.fileList()}
         <div role="status">${this.findings()}</div>
         ${this.isUnsaved ? html`<p class="notice warning">This browser would not store the draft, so a reload will lose it.</p>` : nothing}
