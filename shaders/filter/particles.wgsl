@@ -58,9 +58,10 @@ fn ancestor_of(step: u32, particle: u32) -> u32 {
   return u32(particles[field_at(step, particle, ANCESTOR)]);
 }
 
+// At the first step a particle stands in for its own parent: a read of any other would race with that one's writes.
 fn enter_particle(particle: u32) {
   own_fields = field_at(now, particle, 0u);
-  parent_fields = field_at(max(now, 1u) - 1u, select(0u, ancestor_of(now, particle), now > 0u), 0u);
+  parent_fields = field_at(max(now, 1u) - 1u, select(particle, ancestor_of(now, particle), now > 0u), 0u);
 }
 
 fn own_at(field: i32) -> u32 {
