@@ -22,6 +22,7 @@ fn pull_at(at: i32) -> u32 {
   return own_working + (PULL + u32(at)) * stride;
 }
 
+// The first particle of the next step that descends from this member's range. A team of one needs no search.
 fn first_child() -> u32 {
   var child = 0u;
   for (var end = select(0u, K, TEAM > 1u && now + 1u < steps()); child < end;) {
@@ -45,7 +46,8 @@ fn retrace_step() {
     own_working = working_at(k, 0u);
     clear_pulls();
     let eldest = child;
-    while (child < end_child && ancestor_of(now + 1u, child) == k) {
+    // Rounding can put a child out of order where two members' ranges meet. It must not hold up those after it.
+    while (child < end_child && ancestor_of(now + 1u, child) <= k) {
       add_pull(working_at(child, parent_pull_field(now + 1u)));
       child++;
     }
