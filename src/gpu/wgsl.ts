@@ -1,3 +1,4 @@
+import { DeviceLimitError } from '../errors.ts';
 import type { Constant, Node } from '../ir/node.ts';
 import { OPERATIONS } from '../ir/operations.ts';
 import { type Dialect, print, printCall } from '../ir/print.ts';
@@ -17,9 +18,14 @@ export function known(at: Node): number {
   return (at as Constant).value;
 }
 
+/** A constant that its type cannot hold would stop the shader from compiling. */
 function literal({ value, integer }: Constant): string {
-  if (integer) return `i32(${value})`;
-  return Math.abs(value) < 3.4e38 ? `Real(${value.toExponential()})` : 'Real(BEYOND_RANGE)';
+  if (integer) {
+    if (value === (value | 0)) return `i32(${value})`;
+    throw new DeviceLimitError(`This program works out the int ${value}, and a shader's ints have only 32 bits.`);
+  }
+  if (Math.abs(value) < 3.4e38) return `Real(${value.toExponential()})`;
+  return `Real(${value < 0 ? '-' : ''}BEYOND_RANGE)`;
 }
 
 /** Prints a routine's body. Its tables go into scratch memory, after what is already used. */
