@@ -12,9 +12,14 @@ const CONTEXT: Readonly<Record<(typeof CONTEXT_FIELDS)[number], string>> = {
   K: 'f32(dispatch.end_sample)',
 };
 
-/** Where a statistic's groups start among those of a row. Past the last statistic, how many there are in all. */
+/** Where a statistic's groups start among those of a row. */
 export function firstGroupOf({ statistics }: Replay, number: number): number {
   return sum(statistics.slice(0, number).map(({ groups }) => groups));
+}
+
+/** The numbers that a row keeps for all the groups of all its statistics. */
+export function statisticValueCount(replay: Replay): number {
+  return STATISTIC_FIELDS.length * firstGroupOf(replay, replay.statistics.length);
 }
 
 /** `formulas`, which runs one of a replay's routines for one sample and returns its results. */

@@ -1,7 +1,6 @@
 import { type Replay, STATISTIC_FIELDS } from '../estimators/replay.ts';
 import { work } from '../ir/schedule.ts';
-import { sum } from '../math/arrays.ts';
-import { firstGroupOf } from './generate-replay.ts';
+import { firstGroupOf, statisticValueCount } from './generate-replay.ts';
 import { type KernelSource, replayKernels } from './kernels.ts';
 import type { Profile } from './profile.ts';
 import { MEMORY_COST } from './split.ts';
@@ -40,7 +39,7 @@ export class ReplayPlan {
     const { statistics } = this.replay;
     const partials = Ks.flatMap((K) => statistics.map(({ groups }) => groups * segmentsOf(K / groups).count));
     return {
-      statistics: STATISTIC_BYTES * rows * sum(statistics.map(({ groups }) => groups)),
+      statistics: 4 * rows * statisticValueCount(this.replay),
       partials: STATISTIC_BYTES * rows * partials.reduce((most, count) => Math.max(most, count)),
     };
   }

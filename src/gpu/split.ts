@@ -1,6 +1,7 @@
 import { type Job, largestK, type Pass, rowsPerReplicate } from '../engine/job.ts';
 import { work } from '../ir/schedule.ts';
 import { clamp } from '../math/arrays.ts';
+import { statisticValueCount } from './generate-replay.ts';
 import { stateSize } from './generate-sampler.ts';
 import { lanesFor } from './kernels.ts';
 import type { Profile } from './profile.ts';
@@ -58,8 +59,10 @@ export function splitJob(job: Job, profile: Profile, runs?: { most: number; team
   const floats = profile.bufferBytes / 4;
   const largestState = Math.max(1, ...passes.map(stateSize));
   const capacity = Math.floor(floats / largestState);
+  // The most that a row takes in any other buffer.
+  const otherValues = Math.max(rowValueCount(job), job.replay ? statisticValueCount(job.replay) : 0, laneValues);
   const rowsWith = (statesPerRow: number): number =>
-    Math.max(1, Math.floor(Math.min(capacity / statesPerRow, floats / rowValueCount(job), floats / laneValues)));
+    Math.max(1, Math.floor(Math.min(capacity / statesPerRow, floats / otherValues)));
   const replicates = clamp(
     Math.floor(floats / (layout.sumsPerK * Ks.length)),
     1,
