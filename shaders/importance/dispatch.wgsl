@@ -1,5 +1,5 @@
-// What every kernel of the importance-sampling pipeline is told. A tile is a range of replicates by a range of a
-// batch's examples. Each such pair is a row, and each row has a few states: the sums over some of its samples.
+// What every kernel is told. A tile is a range of replicates by a range of a batch's examples, or by a filter's
+// steps. Each such pair is a row, and each row has a few states: the sums over some of its samples.
 // The host reads the field names from here, and every field is a u32.
 
 struct Dispatch {
@@ -12,9 +12,9 @@ struct Dispatch {
   state: u32,            // the first state written
   other_state: u32,      // merge: the first state read
   carries: u32,          // sample: 1 to go on from the state before
-  first_sample: u32,
-  end_sample: u32,
-  segment_length: u32,   // samples for each thread
+  first_sample: u32,     // filter: the steps already done
+  end_sample: u32,       // filter and replay: K
+  segment_length: u32,   // for each thread: samples, or a filter's steps, or Adam's coordinates
   seed: u32,
   stream: u32,
   batches: u32,

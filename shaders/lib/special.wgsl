@@ -7,6 +7,7 @@ fn expm1(x: Real) -> Real {
 }
 
 // Half of x, less whole turns. 2π is in two parts, the first short enough for its multiples to be exact.
+// A driver may join the two again, and the error is then about that of rounding x.
 fn half_angle(x: Real) -> Real {
   let turns = round(x * 0.15915494309189535);
   return 0.5 * ((x - turns * 6.28125) - turns * 1.9353071795864769e-3);

@@ -18,7 +18,7 @@ import { coordinateCount } from '../model/coordinates.ts';
 import type { DenseKernels } from './dense-kernels.ts';
 import { denseKernels, stageKernel } from './dense-kernels.ts';
 import type { KernelSource } from './kernels.ts';
-import { addMoments } from './measure.ts';
+import { addMoments, MOMENT_BYTES } from './measure.ts';
 import type { Profile } from './profile.ts';
 import { ReplayPlan } from './replay-plan.ts';
 import { MEMORY_COST } from './split.ts';
@@ -83,7 +83,7 @@ export class GpuDenseRunner implements DenseRunner {
       shifts: 4 * coordinateCount(model),
       activations: 4 * job.activations,
       sums: 4 * gradients,
-      moments: 12 * gradients * batches,
+      moments: MOMENT_BYTES * gradients * batches,
       running_means: 8 * trained,
       step_scales: new Float32Array(trained).fill(1),
       learning_rates: Float32Array.of(1),

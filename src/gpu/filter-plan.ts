@@ -8,7 +8,7 @@ import { clamp, sum } from '../math/arrays.ts';
 import { FilterKernel } from './filter-kernels.ts';
 import { stateBytes, stateSize } from './generate-sampler.ts';
 import type { KernelSource } from './kernels.ts';
-import { buffersOf } from './kernels.ts';
+import { buffersOf, streamOf } from './kernels.ts';
 import type { Profile } from './profile.ts';
 import type { BufferSpec } from './residence.ts';
 import { RowKernels } from './row-kernels.ts';
@@ -87,22 +87,9 @@ export class FilterPlan {
   }
 
   async run(submitter: Submitter, common: DispatchValues, repeat: number): Promise<void> {
-    const {
-      job: {
-        layout: { Ks },
-      },
-      filter: {
-        sequence: { steps },
-        noise,
-      },
-    } = this;
-    const tile = {
-      ...common,
-      repeat,
-      first_example: 0,
-      examples: steps,
-      stream: 'stream' in noise ? noise.stream : 0,
-    };
+    const { Ks } = this.job.layout;
+    const { steps } = this.filter.sequence;
+    const tile = { ...common, repeat, first_example: 0, examples: steps, stream: streamOf(this.filter) };
     if (repeat === 0) await this.rows.follow(submitter, tile);
     for (const [state, K] of Ks.entries()) {
       const team = teamFor(K, this.profile);

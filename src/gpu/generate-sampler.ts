@@ -215,6 +215,7 @@ export function generatePullBack(pass: Pass, sumsPerK: number, role?: Role): Gen
     : { code: 'add_diagnostics(weights, K);', scratch: 0 };
   const lines = [
     constants({ SUMS_PER_K: sumsPerK, TERM_SIZE: terms[0]?.size ?? DIAGNOSTICS.length }),
+    // The diagnostics have no terms, which gives one Term of zeros.
     `const TERMS = array(Term(${fields.join('), Term(')}));`,
     define('pull_back(weights: Weights, K: f32)', [code]),
   ];

@@ -77,6 +77,11 @@ export function noiseOf({ noise }: Pass): string {
   return 'rows' in noise ? givenNoise : seededNoise;
 }
 
+/** Given noise has no stream. */
+export function streamOf({ noise }: Pass): number {
+  return 'stream' in noise ? noise.stream : 0;
+}
+
 /** The memory that a pass's generated code reads, and `enter_row`. */
 export function memoryOf({ sampler, kind }: Pass): string[] {
   const rows = sampler.follow

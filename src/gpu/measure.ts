@@ -13,6 +13,8 @@ const REPLICATES_PER_BLOCK = 1_024;
 /** Larger tiles spend less on starting threads, and smaller ones report progress sooner. */
 const SUBMITS_PER_TILE = 2.7;
 const MOMENT_COST = 4 * MEMORY_COST;
+/** Of `Moments` in shaders/importance/moments.wgsl. */
+export const MOMENT_BYTES = 12;
 
 /** Takes a job's replicates to their moments, a tile at a time. */
 export async function* measure(job: Job, workspace: Workspace, pace: Pace): AsyncGenerator<Progress, void> {
@@ -23,7 +25,7 @@ export async function* measure(job: Job, workspace: Workspace, pace: Pace): Asyn
   const batches = batchesAcross(job.layout.outputs);
   await workspace.allocate({
     ...plan.buffers,
-    moments: 12 * layout.outputs * batches,
+    moments: MOMENT_BYTES * layout.outputs * batches,
     traced: Uint32Array.from(traced),
     traces: 4 * traced.length * tracedReplicates,
   });

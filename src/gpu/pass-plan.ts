@@ -1,7 +1,7 @@
 import type { Job, Pass } from '../engine/job.ts';
 import { sum } from '../math/arrays.ts';
 import { stateSize } from './generate-sampler.ts';
-import { type KernelSource, mergeKernel, sampleKernel } from './kernels.ts';
+import { type KernelSource, mergeKernel, sampleKernel, streamOf } from './kernels.ts';
 import type { Profile } from './profile.ts';
 import type { ReplayPlan } from './replay-plan.ts';
 import { RowKernels } from './row-kernels.ts';
@@ -42,8 +42,7 @@ export class PassPlan {
   }
 
   async run(submitter: Submitter, values: DispatchValues): Promise<void> {
-    const { noise } = this.pass;
-    const tile = { ...values, stream: 'stream' in noise ? noise.stream : 0 };
+    const tile = { ...values, stream: streamOf(this.pass) };
     await this.rows.follow(submitter, tile);
     for (const kIndex of this.waves.keys()) await this.fillState(submitter, kIndex, tile);
     await this.rows.pullBack(submitter, tile);
