@@ -1,11 +1,12 @@
 import { within } from '../ir/integers.ts';
 import type { Node } from '../ir/node.ts';
+import { retyped } from './containers.ts';
 import { callAt, translate, translateIndices } from './expressions.ts';
 import { indexedType, placesOf } from './indexing.ts';
 import type { Scope, Variable } from './scope.ts';
 import { type Assignment, type Expression, type Place, ProgramError, unsupported } from './syntax.ts';
 import type { Call } from './translation.ts';
-import { updated } from './updates.ts';
+import { isLastAssigned, updated } from './updates.ts';
 import { describeType, isScalar, materialise, sameShape, scalar, type Type, unsetValue, type Value } from './value.ts';
 import { areAlike } from './walk.ts';
 
@@ -27,7 +28,7 @@ export function converted({ g, place }: Call, name: string, type: Type, value: V
   if (!sameShape(type, value) || !(type.element === value.element || promotes)) {
     throw new ProgramError(place, `${name} is ${describeType(type)} and cannot hold ${describeType(value)}.`);
   }
-  return promotes ? { element: 'real', shape: type.shape, at: (indices) => g.toReal(value.at(indices)) } : value;
+  return promotes ? retyped(g, 'real', value) : value;
 }
 
 export function assignWhole(name: string, value: Value, place: Place, scope: Scope): void {
@@ -39,7 +40,7 @@ export function assignWhole(name: string, value: Value, place: Place, scope: Sco
 
 function defer(call: Call, variable: Variable, indices: readonly Value[], value: Value): void {
   const { g, translation } = call;
-  const { type, deferral: { axes, depth } = { axes: [], depth: 0 } } = variable;
+  const { type, deferral: { adds, axes, depth } = { adds: false, axes: [], depth: 0 } } = variable;
   if (value.shape.includes(0)) return;
   const { loops, body } = g.nest(value.shape, (kept): [Node, Node] => {
     const places = placesOf(call, type, indices, kept);
@@ -47,7 +48,8 @@ function defer(call: Call, variable: Variable, indices: readonly Value[], value:
       axes.map((axis) => within(g, places[axis], type.shape[axis])),
       axes.map((axis) => type.shape[axis]),
     );
-    return [at, g.toReal(value.at(kept))];
+    const element = g.toReal(value.at(kept));
+    return [at, adds ? g.ifLess(0, isLastAssigned(call, type, indices, kept), element, 0) : element];
   });
   const open = [...translation.loops.slice(depth), ...loops.map((index) => ({ index }))];
   translation.deferred.push({ variable, loops: open, isLive: translation.isLive, at: body[0], value: body[1] });

@@ -1,4 +1,3 @@
-import { isConstant } from '../ir/node.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { product } from '../math/arrays.ts';
 import { callAt, translate } from './expressions.ts';
@@ -31,14 +30,20 @@ export function elementwiseFor(type: Type, expression: Expression | undefined, s
   throw new ProgramError(expression.place, `${describeType(type)} cannot have ${describeType(bound)} as a bound.`);
 }
 
-/** An infinite bound is no bound. */
+/** The least and the greatest element, if shared data settles them. */
+export function spanOf({ shape, at }: Value, { g, translation }: Scope): { least?: number; most?: number } {
+  if (shape.includes(0)) return {};
+  const element = g.nest(shape, at).body;
+  const [most, negated] = [element, g.neg(element)].map((node) => translation.largest(node));
+  return most === undefined || negated === undefined ? {} : { least: -negated, most };
+}
+
+/** A bound that is infinite for every element is no bound. */
 export function declaredBounds(declaration: Declaration, type: Type, scope: Scope): Bounds {
   const [lower, upper] = [declaration.lower, declaration.upper].map((expression, side) => {
     const bound = elementwiseFor(type, expression, scope);
-    const isInfinite =
-      bound &&
-      !type.shape.includes(0) &&
-      isConstant(bound.at(type.shape.map(() => scope.g.int(0))), side === 0 ? -Infinity : Infinity);
+    const span = bound && spanOf(bound, scope);
+    const isInfinite = side === 0 ? span?.most === -Infinity : span?.least === Infinity;
     return isInfinite ? undefined : bound;
   });
   return { lower, upper };

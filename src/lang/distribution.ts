@@ -46,7 +46,7 @@ export class Distribution {
   }
 
   /** What truncation takes off the density. It also requires the variate to lie between the ends. */
-  logMassBetween(variate: Value, lower?: Value, upper?: Value): Node {
+  logTruncatedMass(variate: Value, lower?: Value, upper?: Value): Node {
     const { g, translation, place } = this.use;
     if ([lower, upper].some((end) => end && !isScalar(end)))
       throw new ProgramError(place, 'the ends of a truncation must be numbers.');

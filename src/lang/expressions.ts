@@ -1,16 +1,17 @@
 import { lookUp } from '../errors.ts';
 import { rangeOfDifference } from '../ir/integers.ts';
 import type { Node } from '../ir/node.ts';
+import { retyped, stack } from './containers.ts';
 import { callDistribution } from './distribution.ts';
 import { FUNCTIONS } from './functions/index.ts';
-import { stack } from './functions/shapes.ts';
 import { applyIndices, type Run, runOf } from './indexing.ts';
 import { choose, not, truthOf } from './logic.ts';
 import { applyBinary, elementwise, transpose } from './operators.ts';
+import { holdsInts } from './promotion.ts';
 import type { Scope } from './scope.ts';
 import { type Expression, type Place, ProgramError, unknownName } from './syntax.ts';
 import type { Call } from './translation.ts';
-import { describeType, isScalar, materialise, sameShape, scalar, type Type, type Value } from './value.ts';
+import { describeType, isScalar, materialise, sameShape, scalar, type Type, type Value, VOID } from './value.ts';
 
 type Of<Kind extends Expression['kind']> = Extract<Expression, { kind: Kind }>;
 
@@ -65,7 +66,11 @@ export function translateIndices(indices: readonly Expression[], { shape }: Type
 function translateConditional({ condition, yes, no, place }: Of<'conditional'>, scope: Scope): Value {
   const { g, translation } = scope;
   const truth = translateCondition(condition, scope);
-  if (truth.kind === 'constant') return translate(truth.value > 0 ? yes : no, scope);
+  if (truth.kind === 'constant') {
+    const [taken, other] = truth.value > 0 ? [yes, no] : [no, yes];
+    const value = translate(taken, scope);
+    return value.element === 'int' && !holdsInts(other, scope) ? retyped(g, 'real', value) : value;
+  }
   const a = translation.where(truth, () => materialise(g, translate(yes, scope)));
   const b = translation.where(not(g, truth), () => materialise(g, translate(no, scope)));
   const chosen =
@@ -133,12 +138,15 @@ function translateParts(expression: Expression, scope: Scope): Value {
       throw new ProgramError(place, 'a range can only be an index.');
     case 'list':
       return stack(callAt(scope, place), expression.items.map(part), expression.isArray);
-    case 'call':
-      return translateCall(expression, scope);
+    case 'call': {
+      const result = translateCall(expression, scope);
+      if (result === VOID) throw new ProgramError(place, `"${expression.name}" is void, so it has no value.`);
+      return result;
+    }
   }
 }
 
-function translateCall({ name, args: given, place }: Of<'call'>, scope: Scope): Value {
+export function translateCall({ name, args: given, place }: Of<'call'>, scope: Scope): Value {
   const call = callAt(scope, place);
   const builtin = lookUp(FUNCTIONS, name);
   const args = given.map((arg) => translate(arg, scope));

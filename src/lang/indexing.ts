@@ -22,6 +22,15 @@ export function placeOf({ g, translation, place }: Call, index: Node, extent: nu
   return translation.isGuarded ? within(g, g.sub(index, 1), extent) : g.sub(index, 1);
 }
 
+export function isRun(index: Value): index is Run {
+  return 'first' in index;
+}
+
+/** Checks both ends of a run, since the elements there may never be read. */
+export function checkRun(call: Call, { shape: [count], at }: Run, extent: number): void {
+  if (count > 0) for (const end of [0, count - 1]) placeOf(call, at([call.g.int(end)]), extent);
+}
+
 export function indexedType({ place }: Call, type: Type, indices: readonly Value[]): Type {
   if (indices.length > type.shape.length)
     throw new ProgramError(place, `${describeType(type)} cannot take ${indices.length} indices.`);
@@ -45,5 +54,7 @@ export function placesOf(call: Call, { shape }: Type, indices: readonly Value[],
 }
 
 export function applyIndices(call: Call, value: Value, indices: readonly Value[]): Value {
-  return { ...indexedType(call, value, indices), at: (kept) => value.at(placesOf(call, value, indices, kept)) };
+  const type = indexedType(call, value, indices);
+  for (const [axis, index] of indices.entries()) if (isRun(index)) checkRun(call, index, value.shape[axis]);
+  return { ...type, at: (kept) => value.at(placesOf(call, value, indices, kept)) };
 }

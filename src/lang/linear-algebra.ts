@@ -20,7 +20,8 @@ export function logSumExp(g: Graph, vector: Value): Node {
 export function logSoftmax(g: Graph, vector: Value): Value {
   const values = materialise(g, vector);
   const total = logSumExp(g, values);
-  return stored(g, vector.shape, (at) => g.sub(values.at(at), total));
+  const element = vector.element === 'row_vector' ? 'row_vector' : 'vector';
+  return materialise(g, { element, shape: vector.shape, at: (at) => g.sub(values.at(at), total) });
 }
 
 /** The matrix with everything above its diagonal set to zero. */

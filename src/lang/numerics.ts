@@ -5,8 +5,14 @@ import { type Node, Source } from '../ir/node.ts';
 import { HALF_LOG_TWO_PI } from '../math/special.ts';
 import { choose, isEqual, isLess } from './logic.ts';
 
+/** |x|, with slope 1 at 0, which suits a formula that is smooth there and takes 0 as positive. */
 export function absolute(g: Graph, x: Node): Node {
   return g.ifLess(x, 0, g.neg(x), x);
+}
+
+/** |x| as a program sees it: a real whose slope at 0 is 0, as in Stan. Parameters often start at exactly 0. */
+export function magnitude(g: Graph, x: Node): Node {
+  return g.mul(x, g.ifLess(x, 0, -1, isLess(g, 0, x)));
 }
 
 function expOfMinusAbsolute(g: Graph, x: Node): Node {
@@ -16,6 +22,11 @@ function expOfMinusAbsolute(g: Graph, x: Node): Node {
 /** log(1 + exp(x)) */
 export function softplus(g: Graph, x: Node): Node {
   return g.add(g.ifLess(x, 0, 0, x), g.apply('log1p', expOfMinusAbsolute(g, x)));
+}
+
+/** Whether a node reads neither noise nor a learnable value. */
+export function isData(node: Node): boolean {
+  return (node.sources & ~Source.example) === 0;
 }
 
 const logOdds = new WeakMap<Node, Node>();
@@ -38,6 +49,14 @@ export function logOf(g: Graph, x: Node): Node {
   return odds ? g.neg(softplus(g, g.neg(odds))) : g.log(x);
 }
 
+/** For data, a whole power of the base gives a whole number, so that `floor` and `ceil` of it are right. */
+export function logToBase(g: Graph, x: Node, base: number): Node {
+  const near = g.div(logOf(g, x), Math.log(base));
+  if (!isData(x)) return near;
+  const whole = g.apply('floor', g.add(near, 0.5));
+  return g.ifLess(0, isEqual(g, g.apply('power', base, whole), x), whole, near);
+}
+
 /** log(1 - x) */
 export function log1m(g: Graph, x: Node): Node {
   const odds = logOdds.get(x);
@@ -46,15 +65,15 @@ export function log1m(g: Graph, x: Node): Node {
 
 /** c log x, or with `ofRest` c log(1 - x). Where c is data, a 0 of it gives 0 whatever x is. */
 export function timesLog(g: Graph, c: Node, x: Node, ofRest = false): Node {
-  const isData = (c.sources & ~Source.example) === 0 && !logOdds.has(x);
-  const safe = isData
-    ? choose(
-        g,
-        isEqual(g, c, 0),
-        () => g.real(0.5),
-        () => x,
-      )
-    : x;
+  const safe =
+    isData(c) && !logOdds.has(x)
+      ? choose(
+          g,
+          isEqual(g, c, 0),
+          () => g.real(0.5),
+          () => x,
+        )
+      : x;
   return g.mul(c, ofRest ? log1m(g, safe) : logOf(g, safe));
 }
 
@@ -99,20 +118,9 @@ export function logRising(g: Graph, a: Operand, n: Operand): Node {
 }
 
 export function logBeta(g: Graph, a: Node, b: Node): Node {
-  const small = smaller(g, a, b);
-  return g.sub(
-    logGamma(g, small),
-    logRising(
-      g,
-      choose(
-        g,
-        isLess(g, b, a),
-        () => a,
-        () => b,
-      ),
-      small,
-    ),
-  );
+  // In this order a tie gives one of each, and so each its own derivative.
+  const [small, large] = [smaller(g, a, b), larger(g, b, a)];
+  return g.sub(logGamma(g, small), logRising(g, large, small));
 }
 
 /** The log of n choose k. */

@@ -24,9 +24,10 @@ export function elementwise(
 ): Value | undefined {
   const containers = values.filter((value) => !isScalar(value));
   const [{ element, shape }] = [...containers, ...values];
-  const isReal = (value: Value): boolean => ELEMENT_RANK[value.element] === 0;
+  const holdsNumbers = (value: Value): boolean => ELEMENT_RANK[value.element] === 0;
   const matches = (value: Value): boolean =>
-    sameShape(value, containers[0]) && (value.element === element || (isReal(value) && isReal(containers[0])));
+    sameShape(value, containers[0]) &&
+    (value.element === element || (holdsNumbers(value) && holdsNumbers(containers[0])));
   if (!containers.every(matches)) return undefined;
   const staysInteger = integer && values.every((value) => value.element === 'int');
   return {
@@ -110,7 +111,7 @@ function combine(
     return elementwise(both, (a, b) => power(translation, a, b, place));
   }
   if (both.some((value) => arrayRank(value) > 0)) return undefined;
-  if (both.every((value) => value.element === 'int') && ['/', '%/%', '%'].includes(operator)) {
+  if (both.every((value) => value.element === 'int') && ['/', './', '%/%', '%'].includes(operator)) {
     const divide = (a: Node, b: Node): Node => {
       translation.requireLess(0, absolute(g, b), place, 'an int is divided by zero.');
       // A branch that is not taken may still divide by zero, which must not fold to a constant that is no int.

@@ -59,6 +59,8 @@ export function parseDeclarations(reader: TokenReader): Declaration[] {
   const rank = lookUp(ELEMENT_RANK, element);
   if (rank === undefined) throw unsupported(type.place, `the type "${type.text}"`);
   const transforms = structure ? {} : parseTransforms(reader);
+  if (element === 'int' && (transforms.offset || transforms.multiplier))
+    throw new ProgramError(type.place, 'an int takes no offset or multiplier.');
   const ownSizes = rank > 0 ? parseSizes(reader) : [];
   const isSquare =
     rank === 2 && structure !== undefined && (structure !== 'cholesky_factor_cov' || ownSizes.length === 1);

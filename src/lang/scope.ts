@@ -1,6 +1,7 @@
 import { suggest } from '../errors.ts';
 import type { Graph } from '../ir/graph.ts';
-import { type Node, Source } from '../ir/node.ts';
+import type { Node } from '../ir/node.ts';
+import { isData } from './numerics.ts';
 import { type Place, ProgramError } from './syntax.ts';
 import type { Translation } from './translation.ts';
 import { markStored, type Type, type Value } from './value.ts';
@@ -22,7 +23,7 @@ export interface Variable {
 function shielded(g: Graph, value: Value, isLive: Node): Value {
   const at = (indices: readonly Node[]): Node => {
     const node = value.at(indices);
-    return node.integer || (node.sources & ~Source.example) === 0 ? node : g.ifLess(0, isLive, node, g.detach(node));
+    return node.integer || isData(node) ? node : g.ifLess(0, isLive, node, g.detach(node));
   };
   return markStored({ ...value, at });
 }
@@ -74,7 +75,7 @@ export class Scope {
     return this.variables.has(name) ? undefined : (this.barrier ?? this.parent?.barrierBefore(name));
   }
 
-  private require(name: string, place: Place): Variable {
+  require(name: string, place: Place): Variable {
     const variable = this.find(name);
     if (!variable) throw new ProgramError(place, `unknown variable "${name}".${suggest(name, this.names())}`);
     return variable;

@@ -2,15 +2,22 @@ import type { Node } from '../ir/node.ts';
 import { assign, assignWhole } from './assignments.ts';
 import { declaredBounds, declaredType, requireBounds } from './declarations.ts';
 import { Distribution } from './distribution.ts';
-import { callAt, translate, translateCondition } from './expressions.ts';
+import { callAt, translate, translateCall, translateCondition } from './expressions.ts';
 import { choose, not } from './logic.ts';
 import { assignedIn } from './loops/footprint.ts';
 import { type Body, translateLoop } from './loops/loop.ts';
 import type { Scope, Variable } from './scope.ts';
-import type { Expression } from './syntax.ts';
-import { type Branch, type Loop, ProgramError, type Statement, type Tilde, unsupported } from './syntax.ts';
+import {
+  type Branch,
+  type Expression,
+  type Loop,
+  ProgramError,
+  type Statement,
+  type Tilde,
+  unsupported,
+} from './syntax.ts';
 import { layered } from './updates.ts';
-import { unsetValue, type Value } from './value.ts';
+import { unsetValue, type Value, VOID } from './value.ts';
 import { contains } from './walk.ts';
 
 /** What the statements that add to a density mean in the block being translated. */
@@ -52,7 +59,7 @@ export function logDensityOf(
   const distribution = noted(statement, args, scope);
   if (!truncation) return distribution.logDensity(variate);
   const [lower, upper] = [truncation.lower, truncation.upper].map((end) => end && translate(end, scope));
-  return scope.g.sub(distribution.logDensity(variate), distribution.logMassBetween(variate, lower, upper));
+  return scope.g.sub(distribution.logDensity(variate), distribution.logTruncatedMass(variate, lower, upper));
 }
 
 export const MODEL_RULES: BlockRules = { name: 'model', tilde: logDensityOf, allowsTarget: true };
@@ -136,8 +143,11 @@ function densityOf(statement: Statement, scope: Scope, rules: BlockRules): Node 
       return ((contains(statement, 'tilde') && rules.drawingLoop) || translateLoop)(statement, scope, body);
     }
     case 'call':
-      translate(statement.value, scope);
-      return undefined;
+      if (translateCall(statement.value, scope) === VOID) return undefined;
+      throw new ProgramError(
+        place,
+        `the result of ${statement.value.name} is not used. Only a void function can be a statement.`,
+      );
     case 'return':
       if (!rules.onReturn) throw new ProgramError(place, '"return" is allowed only in a function.');
       rules.onReturn(statement.value && translate(statement.value, scope), scope, statement);

@@ -116,7 +116,8 @@ export type Statement =
   | Assignment
   | Branch
   | ({ readonly place: Place } & (
-      | { readonly kind: 'increment' | 'call'; readonly value: Expression }
+      | { readonly kind: 'increment'; readonly value: Expression }
+      | { readonly kind: 'call'; readonly value: Extract<Expression, { kind: 'call' }> }
       | { readonly kind: 'return'; readonly value?: Expression }
       | { readonly kind: 'block'; readonly body: readonly Statement[] }
       | { readonly kind: 'reject'; readonly message: string }

@@ -5,7 +5,7 @@ import { scheduleWithinLimits } from '../ir/room.ts';
 import { work } from '../ir/schedule.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import type { Variable } from './scope.ts';
-import { type Place, ProgramError } from './syntax.ts';
+import { type Place, ProgramError, type UserFunction } from './syntax.ts';
 import { isScalar, type Value } from './value.ts';
 
 const MOST_FREE_COPIES = 64;
@@ -84,9 +84,15 @@ export class Translation {
     readonly g: Graph,
     /** Answers for calls ahead of the built-in functions, if it knows them. */
     readonly callOwn?: (name: string, args: readonly Value[], call: Call) => Value | undefined,
+    readonly functions: readonly UserFunction[] = [],
     readonly bindings: Binding[] = [],
   ) {
     this.isLive = g.real(1);
+  }
+
+  /** Another translation of the same program and data, with checks of its own. */
+  fresh(): Translation {
+    return new Translation(this.g, this.callOwn, this.functions, this.bindings);
   }
 
   get isGuarded(): boolean {

@@ -4,8 +4,8 @@ import type { Graph } from '../ir/graph.ts';
 import { unclamped, within } from '../ir/integers.ts';
 import type { Node } from '../ir/node.ts';
 import { product } from '../math/arrays.ts';
-import { placeOf, type Run } from './indexing.ts';
-import { allOf, choose, isAtMost, isLess, isSamePlace } from './logic.ts';
+import { checkRun, isRun, placeOf, type Run } from './indexing.ts';
+import { allOf, choose, isAtMost, isEqual, isLess, isSamePlace } from './logic.ts';
 import type { Call } from './translation.ts';
 import { isScalar, markStored, materialise, pack, positionsIn, storedIn, type Type, type Value } from './value.ts';
 
@@ -79,18 +79,31 @@ export function locateInRun(g: Graph, place: Node, first: Node, count: Node, mos
   return { isHit: allOf(g, [isAtMost(g, 0, offset), isLess(g, offset, count)]), position: [within(g, offset, most)] };
 }
 
-function locatorFor(call: Call, index: Value | Run, extent: number): (place: Node) => Located {
+function locatorFor(call: Call, index: Value, extent: number): (place: Node) => Located {
   const { g } = call;
   if (isScalar(index)) {
     const own = placeOf(call, index.at([]), extent);
     return (place) => ({ isHit: isSamePlace(g, place, own), position: [] });
   }
   const [count] = index.shape;
-  if ('first' in index) {
-    for (const end of [0, count - 1]) placeOf(call, index.at([g.int(end)]), extent);
+  if (isRun(index)) {
+    checkRun(call, index, extent);
     return (place) => locateInRun(g, place, g.sub(index.first, 1), g.int(count), count);
   }
   return lastAssignments(g, count, extent, (n) => within(g, placeOf(call, index.at([n]), extent), extent));
+}
+
+/** Whether the element at `kept` of what is assigned survives. Where an array of indices repeats one, the last does. */
+export function isLastAssigned(call: Call, { shape }: Type, indices: readonly Value[], kept: readonly Node[]): Node {
+  const { g } = call;
+  const rest = [...kept];
+  const truths = indices.flatMap((index, axis) => {
+    const own = rest.splice(0, index.shape.length);
+    if (isScalar(index) || isRun(index)) return [];
+    const place = within(g, g.sub(index.at(own), 1), shape[axis]);
+    return [isEqual(g, locatorFor(call, index, shape[axis])(place).position[0], own[0])];
+  });
+  return allOf(g, truths);
 }
 
 export function updated(call: Call, old: Value, indices: readonly Value[], assigned: Value): Value {

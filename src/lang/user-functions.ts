@@ -6,14 +6,14 @@ import { Scope } from './scope.ts';
 import { type BlockRules, MODEL_RULES, translateBlock } from './statements.ts';
 import { ProgramError, type Signature, type Statement, type UserFunction, unsupported } from './syntax.ts';
 import type { Call, Translation } from './translation.ts';
-import { arrayRank, describeType, materialise, scalar, type Value } from './value.ts';
+import { arrayRank, describeType, materialise, type Value, VOID } from './value.ts';
 import { contains } from './walk.ts';
 
 /** Moves whatever follows a branch that may return into its sides, so that a `return` is always the last thing run. */
 function returningLast(body: readonly Statement[], translation: Translation): readonly Statement[] {
-  const place = body.findIndex((statement) => contains(statement, 'return'));
-  if (place < 0) return body;
-  const [before, statement, rest] = [body.slice(0, place), body[place], body.slice(place + 1)];
+  const first = body.findIndex((statement) => contains(statement, 'return'));
+  if (first < 0) return body;
+  const [before, statement, rest] = [body.slice(0, first), body[first], body.slice(first + 1)];
   if (statement.kind === 'block')
     return [...before, { ...statement, body: returningLast([...statement.body, ...rest], translation) }];
   if (statement.kind === 'for') throw unsupported(statement.place, 'a "return" inside a loop');
@@ -27,15 +27,38 @@ function returningLast(body: readonly Statement[], translation: Translation): re
   return [...before, { ...statement, yes: side(statement.yes), no: side(statement.no) }];
 }
 
-function fits({ element, arrayRank: rank }: Signature, value: Value, mayPromote: boolean): boolean {
-  return (
-    rank === arrayRank(value) &&
-    (element === value.element || (mayPromote && element === 'real' && value.element === 'int'))
-  );
+/** Whether every path through a statement rejects or returns a value. Nothing may follow its `return`s. */
+function alwaysAnswers(statement: Statement): boolean {
+  if (statement.kind === 'block') return statement.body.some(alwaysAnswers);
+  if (statement.kind === 'if') return alwaysAnswers(statement.yes) && alwaysAnswers(statement.no);
+  return statement.kind === 'reject' || (statement.kind === 'return' && statement.value !== undefined);
+}
+
+function fits({ element, arrayRank: rank }: Signature, value: Value): boolean {
+  return rank === arrayRank(value) && (element === value.element || (element === 'real' && value.element === 'int'));
+}
+
+/** The one that takes these arguments with the fewest promotions. */
+function overloadFor(
+  name: string,
+  overloads: readonly UserFunction[],
+  args: readonly Value[],
+  call: Call,
+): UserFunction {
+  const promotions = ({ parameters }: UserFunction): number =>
+    parameters.filter(({ element }, n) => element !== args[n].element).length;
+  const [best, next] = overloads
+    .filter(({ parameters }) => parameters.length === args.length && parameters.every((own, n) => fits(own, args[n])))
+    .sort((a, b) => promotions(a) - promotions(b));
+  const types = `(${args.map(describeType).join(', ')})`;
+  if (!best) throw new ProgramError(call.place, `${name} cannot take ${types}.`);
+  if (next && promotions(next) === promotions(best))
+    throw new ProgramError(call.place, `${name}${types} is ambiguous: two definitions fit it equally well.`);
+  return best;
 }
 
 function asDeclared(call: Call, what: string, signature: Signature, value: Value): Value {
-  if (!fits(signature, value, true)) throw new ProgramError(call.place, `${what} cannot be ${describeType(value)}.`);
+  if (!fits(signature, value)) throw new ProgramError(call.place, `${what} cannot be ${describeType(value)}.`);
   const element = signature.element === 'real' ? 'real' : value.element;
   return materialise(call.g, converted(call, what, { element, shape: value.shape }, value));
 }
@@ -45,6 +68,8 @@ function inline({ name, returns, parameters, body, place }: UserFunction, args: 
   const addsDensity = name.endsWith('_lp');
   if (addsDensity && !translation.added)
     throw new ProgramError(call.place, `"${name}" adds to the density, which is not allowed here.`);
+  if (/_lp[dm]f$/.test(name) && (returns.element !== 'real' || returns.arrayRank > 0))
+    throw new ProgramError(place, `"${name}" is a density, so it must return real.`);
   const scope = new Scope(translation);
   for (const [n, parameter] of parameters.entries()) {
     const value = asDeclared(call, `"${parameter.name}"`, parameter, args[n]);
@@ -70,14 +95,16 @@ function inline({ name, returns, parameters, body, place }: UserFunction, args: 
         }
       : value;
   };
-  const density = translateBlock(returningLast(body, translation), scope, {
+  const statements = returningLast(body, translation);
+  const density = translateBlock(statements, scope, {
     ...(addsDensity && MODEL_RULES),
     name: 'functions',
     onReturn,
   });
   if (addsDensity) translation.added?.push(g.ifLess(0, translation.isLive, density, 0));
-  if (!result && returns.element !== 'void') throw new ProgramError(place, `"${name}" ends without returning a value.`);
-  return result ?? scalar(g.real(0));
+  if (returns.element === 'void') return VOID;
+  if (result && statements.some(alwaysAnswers)) return result;
+  throw new ProgramError(place, `"${name}" can end without returning a value.`);
 }
 
 /** Answers for calls to these functions. */
@@ -87,13 +114,7 @@ export function callerOf(functions: readonly UserFunction[] = []): NonNullable<T
   return (name, args, call) => {
     const named = functions.filter((own) => plainName(own.name) === plainName(name));
     if (named.length === 0) return undefined;
-    const [chosen] = [false, true].flatMap((mayPromote) =>
-      named.filter(
-        ({ parameters }) =>
-          parameters.length === args.length && parameters.every((own, n) => fits(own, args[n], mayPromote)),
-      ),
-    );
-    if (!chosen) throw new ProgramError(call.place, `${name} cannot take (${args.map(describeType).join(', ')}).`);
+    const chosen = overloadFor(name, named, args, call);
     if (running.includes(chosen)) throw unsupported(call.place, `recursion, as in "${name}",`);
     if (running.length >= LIMITS.callDepth)
       throw new ProgramError(call.place, `functions call each other deeper than the limit of ${LIMITS.callDepth}.`);

@@ -26,6 +26,9 @@ export function scalar(node: Node): Value {
   return { element: node.integer ? 'int' : 'real', shape: [], at: () => node };
 }
 
+/** What a call to a void function gives. It has no elements. */
+export const VOID: Value = { element: 'real', shape: [0], at: ([n]) => n };
+
 export function isScalar(type: Type): boolean {
   return type.shape.length === 0;
 }

@@ -1,7 +1,7 @@
 // Runs a block forward, so that each `~` gives its left side a value: the guide block, and the model block for sleep.
 
 import { isConstant, type Node } from '../ir/node.ts';
-import { declaredBounds } from '../lang/declarations.ts';
+import { declaredBounds, spanOf } from '../lang/declarations.ts';
 import type { Distribution } from '../lang/distribution.ts';
 import { translate } from '../lang/expressions.ts';
 import { enterLoop, loopRange, unrollLoop } from '../lang/loops/loop.ts';
@@ -51,10 +51,11 @@ export function requireSameSupport(
     throw unsupported(statement.place, `drawing "${declaration.name}", a ${declaration.structure},`);
   const lowest = support.above ?? support.atLeast;
   const { lower, upper } = declaredBounds(declaration, type, scope);
-  const matches = (bound: Value | undefined, wanted: number | undefined): boolean =>
-    bound && wanted !== undefined
-      ? isConstant(bound.at(type.shape.map(() => scope.g.int(0))), wanted)
-      : !bound && wanted === undefined;
+  const matches = (bound: Value | undefined, wanted: number | undefined): boolean => {
+    if (!bound || wanted === undefined) return !bound && wanted === undefined;
+    const { least, most } = spanOf(bound, scope);
+    return type.shape.includes(0) || (least === wanted && most === wanted);
+  };
   if (matches(lower, lowest) && matches(upper, support.atMost) && (type.element === 'int') === Boolean(support.integer))
     return;
   const bounds = [

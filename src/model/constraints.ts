@@ -1,10 +1,10 @@
 // From unconstrained numbers to a latent on its own scale, with the transforms of Stan 2.37.
 import type { Graph } from '../ir/graph.ts';
 import type { Node } from '../ir/node.ts';
-import { declaredBounds, elementwiseFor } from '../lang/declarations.ts';
+import { declaredBounds, elementwiseFor, spanOf } from '../lang/declarations.ts';
 import { sigmoid, softplus } from '../lang/numerics.ts';
 import type { Scope } from '../lang/scope.ts';
-import { type Declaration, ProgramError } from '../lang/syntax.ts';
+import { type Declaration, ProgramError, unsupported } from '../lang/syntax.ts';
 import { arrayRank, describeType, materialise, partAt, type Type, type Value } from '../lang/value.ts';
 import type { Declared } from './drawable.ts';
 import { STRUCTURED } from './structured.ts';
@@ -51,6 +51,8 @@ export function constrain({ declaration, type }: Declared, free: Value, scope: S
   }
 
   const { lower, upper } = declaredBounds(declaration, type, scope);
+  if ((lower && spanOf(lower, scope).least === -Infinity) || (upper && spanOf(upper, scope).most === Infinity))
+    throw unsupported(place, `a bound of "${name}" that is infinite for only some elements`);
   const [offset, multiplier] = [declaration.offset, declaration.multiplier].map((part) =>
     elementwiseFor(type, part, scope),
   );

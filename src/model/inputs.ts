@@ -71,10 +71,12 @@ export class Inputs {
       return node?.kind === 'constant' ? node.value : undefined;
     });
     const label = `${perExample === undefined ? 'data' : 'examples'}.${name}`;
-    const values =
-      size > 0
-        ? readNumbers(perExample ?? shared, { ...type, shape, lower, upper, resizes: given.resizes }, label)
-        : new Float64Array();
+    // As in Stan, data with no elements may be left out, or be [] whatever its shape.
+    const entry = perExample ?? shared;
+    const isEmpty = size === 0 && (entry === undefined || (Array.isArray(entry) && entry.length === 0));
+    const values = isEmpty
+      ? new Float64Array()
+      : readNumbers(entry, { ...type, shape, lower, upper, resizes: given.resizes }, label);
     // Sizes are worked out from shared ints while compiling.
     const isSize = type.element === 'int' && isScalar(type) && perExample === undefined;
     const value = isSize

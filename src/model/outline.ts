@@ -35,7 +35,7 @@ export class Outline {
     readonly program: Program,
     private readonly given: ModelSource,
   ) {
-    this.dataScope = new Scope(new Translation(g, callerOf(program.functions)));
+    this.dataScope = new Scope(new Translation(g, callerOf(program.functions), program.functions));
     this.inputs = new Inputs(given, this.dataScope);
     for (const declaration of declarationsIn(program, 'data')) this.inputs.declareData(declaration);
     this.transformData(this.dataScope);
@@ -137,15 +137,12 @@ export class Outline {
       this.latentCount += product(freeType(declaration, type).shape);
       if (this.latentCount > LIMITS.latents) this.excess ??= declaration;
       const [steps, ...row] = type.shape;
-      if (
-        !this.program.guide ||
-        !(
-          steps <= LIMITS.sequenceSteps &&
-          steps * product(row) <= LIMITS.workingValues &&
-          product(row) <= LIMITS.latents
-        )
-      )
-        this.requireFewLatents();
+      const mayBeSequence =
+        this.program.guide &&
+        steps <= LIMITS.sequenceSteps &&
+        steps * product(row) <= LIMITS.workingValues &&
+        product(row) <= LIMITS.latents;
+      if (!mayBeSequence) this.requireFewLatents();
       return { declaration, type };
     });
     if (this.latentCount === 0)

@@ -1,10 +1,10 @@
 // Ancestral sampling: the model block is run forward, so that each `~` draws its left side, data included.
 
 import { lookUp } from '../errors.ts';
+import { declaredBounds } from '../lang/declarations.ts';
 import { FAMILIES } from '../lang/families/index.ts';
 import { translateBlock } from '../lang/statements.ts';
 import { ProgramError, type Statement, type Tilde, unsupported } from '../lang/syntax.ts';
-import { Translation } from '../lang/translation.ts';
 import type { Value } from '../lang/value.ts';
 import { contains, statementsIn } from '../lang/walk.ts';
 import { formatCount, LIMITS } from '../limits.ts';
@@ -54,9 +54,9 @@ function neededStatements({ program, latents }: Outline): Statement[] {
  */
 export function compileSleep(outline: Outline): Draw {
   const { program, inputs } = outline;
-  const { g, callOwn, bindings } = outline.dataScope.translation;
+  const { g } = outline.dataScope;
   g.stepsLeft = LIMITS.translationSteps;
-  const translation = new Translation(g, callOwn, bindings);
+  const translation = outline.dataScope.translation.fresh();
   const noise = new NoiseSource(g);
   const body = neededStatements(outline);
   const drawnNames = new Set(tildesIn(body).map(({ variate }) => variateOf(variate).name));
@@ -106,7 +106,8 @@ export function compileSleep(outline: Outline): Draw {
     const value = variable.value as Value;
     const { offset, multiplier, place } = declared.declaration;
     if (offset || multiplier) throw unsupported(place, 'drawing a latent with an offset or a multiplier');
-    return declared.declaration.lower ? { ...value, at: (at) => g.log(value.at(at)) } : value;
+    const { lower } = declaredBounds(declared.declaration, declared.type, modelScope);
+    return lower ? { ...value, at: (at) => g.log(value.at(at)) } : value;
   };
   const logDensity = program.guide
     ? scoreWrittenGuide(program.guide, outline.scopeWith(dataScope, 'phi', 1, variables))

@@ -2,7 +2,7 @@ import type { Graph } from '../../ir/graph.ts';
 import type { Node } from '../../ir/node.ts';
 import { HALF_LOG_TWO_PI } from '../../math/special.ts';
 import { ANY, NON_NEGATIVE, POSITIVE, PROBABILITY } from '../domain.ts';
-import { absolute, log1mExp, logBeta, logGamma, logRising, softplus, timesLog } from '../numerics.ts';
+import { absolute, log1mExp, logBeta, logGamma, logRising, magnitude, softplus, timesLog } from '../numerics.ts';
 import { type Family, LOG_ZERO, type Tails, univariate } from './family.ts';
 import { betaTails, gammaTails, swapped } from './incomplete.ts';
 
@@ -118,7 +118,7 @@ export const CONTINUOUS: Readonly<Record<string, Family>> = {
     support: ANY,
     parameters: LOCATED,
     logDensity: (g, y, location, scale) =>
-      g.neg(g.add(absolute(g, standardised(g, y, location, scale)), g.log(g.mul(scale, 2)))),
+      g.neg(g.add(magnitude(g, standardised(g, y, location, scale)), g.log(g.mul(scale, 2)))),
     tails: ({ g }, y, location, scale) => {
       const z = standardised(g, y, location, scale);
       return symmetricTails(g, z, g.neg(g.add(absolute(g, z), Math.LN2)));
@@ -132,7 +132,8 @@ export const CONTINUOUS: Readonly<Record<string, Family>> = {
       [y, upper, 'the outcome of uniform is above its upper end.'],
     ],
     logDensity: (g, _, lower, upper) => g.neg(g.log(g.sub(upper, lower))),
-    tails: ({ g }, y, lower, upper) => {
+    tails: ({ g, translation, place }, y, lower, upper) => {
+      translation.requireLess(lower, upper, place, 'the lower end of uniform must be below its upper end.');
       const logShare = (part: Node): Node => {
         const share = g.div(part, g.sub(upper, lower));
         return g.ifLess(0, share, g.log(g.ifLess(0, share, g.ifLess(share, 1, share, 1), 1)), LOG_ZERO);

@@ -9,22 +9,22 @@ import type { Family, Use } from './family.ts';
 
 const LINEAR = ['predictors', 'intercept', 'coefficients'];
 
-/** `place` is that of the family's parameter that the linear predictor stands for. */
-function regression(family: Family, place = 0): Family {
-  const ownArguments = ({ translation, place: where }: Use, args: readonly Value[]): Value[] => {
-    const [predictors, intercept, coefficients] = args.slice(place);
+/** The linear predictor stands for the family's parameter number `slot`, from 0. */
+function regression(family: Family, slot = 0): Family {
+  const ownArguments = ({ translation, place }: Use, args: readonly Value[]): Value[] => {
+    const [predictors, intercept, coefficients] = args.slice(slot);
     const linear = applyBinary(
       translation,
       '+',
       intercept,
-      applyBinary(translation, '*', predictors, coefficients, where),
-      where,
+      applyBinary(translation, '*', predictors, coefficients, place),
+      place,
     );
-    return args.toSpliced(place, LINEAR.length, linear);
+    return args.toSpliced(slot, LINEAR.length, linear);
   };
   const { draw, noise, support } = family;
   return {
-    parameters: family.parameters.toSpliced(place, 1, ...LINEAR),
+    parameters: family.parameters.toSpliced(slot, 1, ...LINEAR),
     support,
     noise,
     logDensity: (use, variate, args) => family.logDensity(use, variate, ownArguments(use, args)),

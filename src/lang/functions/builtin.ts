@@ -5,12 +5,19 @@ export interface Builtin {
   readonly arity: readonly number[];
   /** Gives nothing when the arguments have the wrong types. */
   readonly apply: (call: Call, ...args: Value[]) => Value | undefined;
+  /** Left out where the result is always made of reals. */
+  readonly givesInts?: 'always' | 'from ints';
 }
 
 export type Builtins = Readonly<Record<string, Builtin>>;
 
 export function taking(arity: number | readonly number[], apply: Builtin['apply']): Builtin {
   return { arity: [arity].flat(), apply };
+}
+
+/** Marks a function whose result is made of ints where all its arguments are. */
+export function keepingInts(builtin: Builtin): Builtin {
+  return { ...builtin, givesInts: 'from ints' };
 }
 
 /** A vector, a row vector or an array of numbers. */

@@ -13,6 +13,8 @@ import {
   logGamma,
   logOddsOf,
   logOf,
+  logToBase,
+  magnitude,
   sigmoid,
   smaller,
   softplus,
@@ -20,7 +22,7 @@ import {
 } from '../numerics.ts';
 import { elementwise, power } from '../operators.ts';
 import { scalar } from '../value.ts';
-import { type Builtin, type Builtins, taking } from './builtin.ts';
+import { type Builtin, type Builtins, keepingInts, taking } from './builtin.ts';
 
 type Rule = (g: Graph, ...args: Node[]) => Node;
 
@@ -30,9 +32,9 @@ const NEGATIVE: Domain = { description: 'negative', below: 0 };
 
 /** Each function, and then the domain of each argument that has one. The rule's length is its number of arguments. */
 const RULES: Readonly<Record<string, readonly [Rule, ...Domain[]]>> = {
-  fabs: [absolute],
+  fabs: [magnitude],
   exp: [(g, x) => g.exp(x)],
-  exp2: [(g, x) => g.exp(g.mul(x, Math.LN2))],
+  exp2: [(g, x) => g.apply('power', 2, x)],
   expm1: [(g, x) => g.apply('expm1', x)],
   inv: [(g, x) => g.div(1, x)],
   inv_sqrt: [(g, x) => g.div(1, g.apply('sqrt', x)), POSITIVE],
@@ -41,8 +43,8 @@ const RULES: Readonly<Record<string, readonly [Rule, ...Domain[]]>> = {
   inv_cloglog: [(g, x) => g.neg(g.apply('expm1', g.neg(g.exp(x))))],
   logit: [(g, x) => logOddsOf(x) ?? g.sub(g.log(x), log1m(g, x)), PROBABILITY],
   log: [logOf, POSITIVE],
-  log2: [(g, x) => g.div(logOf(g, x), Math.LN2), POSITIVE],
-  log10: [(g, x) => g.div(logOf(g, x), Math.LN10), POSITIVE],
+  log2: [(g, x) => logToBase(g, x, 2), POSITIVE],
+  log10: [(g, x) => logToBase(g, x, 10), POSITIVE],
   log1p: [(g, x) => g.apply('log1p', x), ABOVE_MINUS_ONE],
   log1m: [log1m, BELOW_ONE],
   log1p_exp: [softplus],
@@ -100,8 +102,10 @@ export const ELEMENTWISE: Builtins = {
   ...Object.fromEntries(
     Object.entries(CONSTANTS).map(([name, value]) => [name, taking(0, ({ g }) => scalar(g.real(value)))]),
   ),
-  abs: taking(1, ({ g }, value) =>
-    elementwise([value], (x) => (x.integer ? g.toInteger(absolute(g, x)) : absolute(g, x)), true),
+  abs: keepingInts(
+    taking(1, ({ g }, value) =>
+      elementwise([value], (x) => (x.integer ? g.toInteger(absolute(g, x)) : magnitude(g, x)), true),
+    ),
   ),
   pow: taking(2, ({ translation, place }, ...both) => elementwise(both, (a, b) => power(translation, a, b, place))),
 };

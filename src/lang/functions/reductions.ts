@@ -1,14 +1,14 @@
 import type { Graph } from '../../ir/graph.ts';
 import type { Node } from '../../ir/node.ts';
 import { product } from '../../math/arrays.ts';
+import { flattened } from '../containers.ts';
 import { checkDomain, PROBABILITY } from '../domain.ts';
 import { isSquare, logSoftmax, logSumExp } from '../linear-algebra.ts';
-import { absolute, larger, log1m, logAddExp, logOf, smaller } from '../numerics.ts';
+import { larger, log1m, logAddExp, logOf, magnitude, smaller } from '../numerics.ts';
 import { elementwise } from '../operators.ts';
 import { cumulativeSum, foldOver } from '../sequences.ts';
 import { isScalar, materialise, sameShape, scalar, type Value } from '../value.ts';
-import { asMatrix, type Builtin, type Builtins, isList, taking } from './builtin.ts';
-import { flattened } from './shapes.ts';
+import { asMatrix, type Builtin, type Builtins, isList, keepingInts, taking } from './builtin.ts';
 
 /** The rule gets a container with at least `fewest` elements. */
 function reduced(rule: (g: Graph, value: Value) => Node, fewest = 0): Builtin {
@@ -48,7 +48,9 @@ function extreme(pick: typeof larger): Builtin {
   );
   return taking([1, 2], (call, a, b) => {
     if (!b) return ofContainer.apply(call, a);
-    return isScalar(a) && isScalar(b) ? scalar(pick(call.g, a.at([]), b.at([]))) : undefined;
+    if (!isScalar(a) || !isScalar(b)) return undefined;
+    const picked = pick(call.g, a.at([]), b.at([]));
+    return scalar(a.element === b.element ? picked : call.g.toReal(picked));
   });
 }
 
@@ -66,21 +68,23 @@ function dotsAlong(axis: 0 | 1, arity: number): Builtin {
 const isFilledList = (value: Value): boolean => isList(value) && value.shape[0] > 0;
 
 export const REDUCTIONS: Builtins = {
-  sum: reduced((g, value) => keepingType(g, value, g.sum(value.shape, value.at))),
-  prod: reduced((g, value) =>
-    keepingType(
-      g,
-      value,
-      value.shape.includes(0) ? g.real(1) : foldOver(g, flattened(g, value), (a, b) => g.mul(a, b)),
+  sum: keepingInts(reduced((g, value) => keepingType(g, value, g.sum(value.shape, value.at)))),
+  prod: keepingInts(
+    reduced((g, value) =>
+      keepingType(
+        g,
+        value,
+        value.shape.includes(0) ? g.real(1) : foldOver(g, flattened(g, value), (a, b) => g.mul(a, b)),
+      ),
     ),
   ),
   mean: reduced(mean, 1),
   variance: reduced(variance, 1),
   sd: reduced((g, value) => g.apply('sqrt', variance(g, value)), 1),
-  min: extreme(smaller),
-  max: extreme(larger),
+  min: keepingInts(extreme(smaller)),
+  max: keepingInts(extreme(larger)),
   dot_self: reduced(dotSelf),
-  norm1: reduced((g, { shape, at }) => g.sum(shape, (indices) => absolute(g, at(indices)))),
+  norm1: reduced((g, { shape, at }) => g.sum(shape, (indices) => magnitude(g, at(indices)))),
   norm2: reduced((g, value) => g.apply('sqrt', dotSelf(g, value))),
   dot_product: paired((g, a, b) => g.sum(a.shape, (at) => g.mul(a.at(at), b.at(at)))),
   squared_distance: paired(squaredDistance),
@@ -92,10 +96,12 @@ export const REDUCTIONS: Builtins = {
   trace: taking(1, ({ g }, matrix) =>
     isSquare(matrix) ? scalar(g.sum([matrix.shape[0]], ([i]) => matrix.at([i, i]))) : undefined,
   ),
-  cumulative_sum: taking(1, ({ g }, value) => {
-    const sums = isList(value) ? cumulativeSum(g, value) : undefined;
-    return sums && { element: value.element, shape: value.shape, at: (at) => keepingType(g, value, sums.at(at)) };
-  }),
+  cumulative_sum: keepingInts(
+    taking(1, ({ g }, value) => {
+      const sums = isList(value) ? cumulativeSum(g, value) : undefined;
+      return sums && { element: value.element, shape: value.shape, at: (at) => keepingType(g, value, sums.at(at)) };
+    }),
+  ),
   log_sum_exp: taking([1, 2], ({ g }, first, second) => {
     if (second) return elementwise([first, second], (a, b) => logAddExp(g, a, b));
     return isScalar(first) || first.shape.includes(0) ? undefined : scalar(logSumExp(g, flattened(g, first)));

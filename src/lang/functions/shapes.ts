@@ -1,97 +1,14 @@
 // Functions that make containers, or that rearrange their elements.
 import type { Graph } from '../../ir/graph.ts';
-import { within } from '../../ir/integers.ts';
-import type { Node } from '../../ir/node.ts';
 import { formatCount, LIMITS } from '../../limits.ts';
 import { product } from '../../math/arrays.ts';
+import { commonElement, flattened, joined, retyped } from '../containers.ts';
 import { applyIndices, runOf } from '../indexing.ts';
-import { choose, isLess } from '../logic.ts';
 import { transpose } from '../operators.ts';
 import { type ElementType, ProgramError } from '../syntax.ts';
 import type { Call } from '../translation.ts';
-import {
-  arrayRank,
-  describeType,
-  ELEMENT_RANK,
-  isScalar,
-  materialise,
-  pack,
-  sameShape,
-  scalar,
-  storedIn,
-  type Value,
-} from '../value.ts';
-import { asMatrix, type Builtin, type Builtins, isList, isMatrix, taking } from './builtin.ts';
-
-/** All elements in one list: an array's row by row, and a matrix's column by column, as in Stan. */
-export function flattened(g: Graph, value: Value): Value {
-  if (isList(value)) return value;
-  const { shape, at } = isMatrix(value)
-    ? { shape: value.shape.toReversed(), at: (indices: readonly Node[]) => value.at(indices.toReversed()) }
-    : value;
-  const indicesOf = (n: Node): Node[] =>
-    shape.map((extent, axis) => g.apply('remainder', g.apply('quotient', n, product(shape.slice(axis + 1))), extent));
-  return { element: value.element === 'int' ? 'int' : 'real', shape: [product(shape)], at: ([n]) => at(indicesOf(n)) };
-}
-
-function retyped(g: Graph, element: ElementType, { shape, at }: Pick<Value, 'shape' | 'at'>): Value {
-  return { element, shape, at: (indices) => (element === 'int' ? at(indices) : g.toReal(at(indices))) };
-}
-
-function commonElement(values: readonly Value[]): ElementType | undefined {
-  const elements = new Set(values.map(({ element }) => element));
-  if (elements.size === 2 && elements.has('int') && elements.has('real')) return 'real';
-  return elements.size === 1 ? values[0].element : undefined;
-}
-
-/** Joins values end to end along an axis, in halves so that an element is a few choices deep. */
-function joined(g: Graph, element: ElementType, given: readonly Value[], axis: number): Value {
-  const parts = given.filter(({ shape }) => shape[axis] > 0);
-  if (parts.length < 2) return retyped(g, element, materialise(g, parts[0] ?? given[0]));
-  const half = Math.ceil(parts.length / 2);
-  const [a, b] = [parts.slice(0, half), parts.slice(half)].map((some) => joined(g, element, some, axis));
-  const read = (part: Value, indices: readonly Node[], start: number): Node =>
-    part.at(indices.with(axis, within(g, g.sub(indices[axis], start), part.shape[axis])));
-  return {
-    element,
-    shape: a.shape.with(axis, a.shape[axis] + b.shape[axis]),
-    at: (indices) =>
-      choose(
-        g,
-        isLess(g, indices[axis], a.shape[axis]),
-        () => read(a, indices, 0),
-        () => read(b, indices, a.shape[axis]),
-      ),
-  };
-}
-
-/** {a, b} is an array. [a, b] is a row vector of numbers, or a matrix of row vectors. */
-export function stack({ g, place }: Call, items: readonly Value[], isArray: boolean): Value {
-  const own = commonElement(items);
-  const isRows = own === 'row_vector' && isList(items[0]);
-  if (!own || !items.every((item) => sameShape(item, items[0])) || !(isArray || isRows || isScalar(items[0]))) {
-    throw new ProgramError(
-      place,
-      `cannot make ${isArray ? 'an array' : 'a row vector or a matrix'} of (${items.slice(0, 8).map(describeType).join(', ')}).`,
-    );
-  }
-  const element = isArray ? own : isRows ? 'matrix' : 'row_vector';
-  if (isScalar(items[0]))
-    return storedIn(
-      g,
-      { element, shape: [items.length] },
-      pack(
-        g,
-        items.map((item) => item.at([])),
-      ),
-    );
-  return joined(
-    g,
-    element,
-    items.map((item) => ({ element: item.element, shape: [1, ...item.shape], at: ([, ...rest]) => item.at(rest) })),
-    0,
-  );
-}
+import { arrayRank, ELEMENT_RANK, isScalar, materialise, pack, scalar, storedIn, type Value } from '../value.ts';
+import { asMatrix, type Builtin, type Builtins, isList, isMatrix, keepingInts, taking } from './builtin.ts';
 
 function appended(axis: 0 | 1): Builtin {
   const element = axis === 0 ? 'vector' : 'row_vector';
@@ -146,8 +63,12 @@ function sliced(
 
 const isSequence = (value: Value): boolean => !isScalar(value) && !isMatrix(value);
 
+function ofShape(apply: Builtin['apply']): Builtin {
+  return { ...taking(1, apply), givesInts: 'always' };
+}
+
 function counted(count: (value: Value) => number | undefined): Builtin {
-  return taking(1, ({ g }, value) => {
+  return ofShape(({ g }, value) => {
     const found = count(value);
     return found === undefined ? undefined : scalar(g.int(found));
   });
@@ -177,7 +98,7 @@ export const SHAPES: Builtins = {
   size: counted((value) => (arrayRank(value) > 0 ? value.shape[0] : product(value.shape))),
   rows: counted((value) => asMatrix(value)?.shape[0]),
   cols: counted((value) => asMatrix(value)?.shape[1]),
-  dims: taking(1, ({ g }, value) => {
+  dims: ofShape(({ g }, value) => {
     const own = value.shape.slice(arrayRank(value));
     const isVector = ELEMENT_RANK[value.element] === 1;
     const sizes = [
@@ -204,14 +125,16 @@ export const SHAPES: Builtins = {
   ones_array: repeated('real', 1),
   linspaced_vector: spaced('vector'),
   linspaced_array: spaced('real'),
-  rep_array: taking([2, 3, 4], (call, given, ...sizes) => {
-    const value = materialise(call.g, given);
-    return {
-      element: value.element,
-      shape: [...sizesOf(call, sizes), ...value.shape],
-      at: (indices) => value.at(indices.slice(sizes.length)),
-    };
-  }),
+  rep_array: keepingInts(
+    taking([2, 3, 4], (call, given, ...sizes) => {
+      const value = materialise(call.g, given);
+      return {
+        element: value.element,
+        shape: [...sizesOf(call, sizes), ...value.shape],
+        at: (indices) => value.at(indices.slice(sizes.length)),
+      };
+    }),
+  ),
   rep_matrix: taking([2, 3], (call, given, ...sizes) => {
     const [value, shape] = [materialise(call.g, given), sizesOf(call, sizes)];
     if (sizes.length === 2)
@@ -222,7 +145,12 @@ export const SHAPES: Builtins = {
 
   to_vector: listAs('vector'),
   to_row_vector: listAs('row_vector'),
-  to_array_1d: taking(1, ({ g }, value) => (isScalar(value) ? undefined : numbersOf(g, value))),
+  to_array_1d: keepingInts(
+    taking(1, ({ g }, value) => {
+      const isNested = arrayRank(value) > 0 && ELEMENT_RANK[value.element] > 0;
+      return isScalar(value) || isNested ? undefined : numbersOf(g, value);
+    }),
+  ),
   to_matrix: taking([1, 3], (call, value, ...sizes) => {
     const { g } = call;
     if (sizes.length === 0)
@@ -239,24 +167,28 @@ export const SHAPES: Builtins = {
     isScalar(value) ? undefined : arrayRank(value) > 0 ? value : numbersOf(g, value),
   ),
   transpose: taking(1, ({ place }, value) => transpose(value, place)),
-  reverse: taking(1, ({ g }, value) => {
-    const { element, shape, at } = value;
-    return isSequence(value)
-      ? { element, shape, at: ([n, ...rest]) => at([g.sub(shape[0] - 1, n), ...rest]) }
-      : undefined;
-  }),
+  reverse: keepingInts(
+    taking(1, ({ g }, value) => {
+      const { element, shape, at } = value;
+      return isSequence(value)
+        ? { element, shape, at: ([n, ...rest]) => at([g.sub(shape[0] - 1, n), ...rest]) }
+        : undefined;
+    }),
+  ),
   append_row: appended(0),
   append_col: appended(1),
-  append_array: taking(2, ({ g }, a, b) => {
-    const element = commonElement([a, b]);
-    return element && arrayRank(a) > 0 && arrayRank(b) > 0 && `${a.shape.slice(1)}` === `${b.shape.slice(1)}`
-      ? joined(g, element, [a, b], 0)
-      : undefined;
-  }),
+  append_array: keepingInts(
+    taking(2, ({ g }, a, b) => {
+      const element = commonElement([a, b]);
+      return element && arrayRank(a) > 0 && arrayRank(b) > 0 && `${a.shape.slice(1)}` === `${b.shape.slice(1)}`
+        ? joined(g, element, [a, b], 0)
+        : undefined;
+    }),
+  ),
 
-  head: sliced(2, isSequence, ([count], _, one) => [[one, count]]),
-  tail: sliced(2, isSequence, ([count]) => [['end', count]]),
-  segment: sliced(3, isSequence, ([first, count]) => [[first, count]]),
+  head: keepingInts(sliced(2, isSequence, ([count], _, one) => [[one, count]])),
+  tail: keepingInts(sliced(2, isSequence, ([count]) => [['end', count]])),
+  segment: keepingInts(sliced(3, isSequence, ([first, count]) => [[first, count]])),
   row: sliced(2, isMatrix, ([i]) => [i]),
   col: sliced(2, isMatrix, ([j], [rows], one) => [[one, rows], j]),
   sub_row: sliced(4, isMatrix, ([i, j, count]) => [i, [j, count]]),

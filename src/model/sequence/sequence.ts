@@ -3,7 +3,6 @@ import type { Input, Node, Write } from '../../ir/node.ts';
 import { Source } from '../../ir/node.ts';
 import type { Scope } from '../../lang/scope.ts';
 import type { Check } from '../../lang/translation.ts';
-import { Translation } from '../../lang/translation.ts';
 import type { Value } from '../../lang/value.ts';
 import { materialise } from '../../lang/value.ts';
 import { formatCount, LIMITS } from '../../limits.ts';
@@ -29,7 +28,7 @@ export interface Sequence extends Draw {
 /** Throws the reason, with its line, where a program is no such sequence. */
 export function compileSequence(outline: Outline): Sequence {
   const { latents, inputs } = outline;
-  const { g, callOwn, bindings } = outline.dataScope.translation;
+  const { g, bindings } = outline.dataScope.translation;
   const [steps, stateSize] = [stepCount(outline), stateSizeOf(outline)];
   if (bindings.some(({ input }) => input.sources & Source.example) || inputs.exampleCount > 1)
     throw new InputError('It filters one sequence, and this experiment has "examples".');
@@ -38,7 +37,7 @@ export function compileSequence(outline: Outline): Sequence {
   g.stepsLeft = LIMITS.translationSteps;
   const [counter, parent, noise] = [g.input(1, Source.example), g.input(0, Source.noise), new NoiseSource(g)];
   const now = g.toInteger(g.load(counter, 0));
-  const freshScope = (): Scope => outline.scopeWithData(new Translation(g, callOwn, bindings), new Map());
+  const freshScope = (): Scope => outline.scopeWithData(outline.dataScope.translation.fresh(), new Map());
   noise.take('normal', { element: 'real', shape: [stateSize] });
 
   const noDraws = g.table(stateSize, []);

@@ -3,7 +3,8 @@
 
 import { lookUp } from '../../errors.ts';
 import type { Node } from '../../ir/node.ts';
-import { translate } from '../../lang/expressions.ts';
+import { converted } from '../../lang/assignments.ts';
+import { callAt, translate } from '../../lang/expressions.ts';
 import { FAMILIES } from '../../lang/families/index.ts';
 import { allOf, isAtMost } from '../../lang/logic.ts';
 import { enterLoop, loopRange } from '../../lang/loops/loop.ts';
@@ -99,7 +100,8 @@ export class StepTranslator {
     if (isDeclaration) translateStatement({ ...statement, initial: undefined }, scope, rules);
     const variable = scope.assignable(name, place);
     const { type } = variable;
-    variable.value = markStored({ ...type, at: (at) => translate(expression, scope).at(at) });
+    const value = (): Value => converted(callAt(scope, place), `"${name}"`, type, translate(expression, scope));
+    variable.value = markStored({ ...type, at: (at) => value().at(at) });
     this.dependent.add(name);
     return scope.g.real(0);
   }
