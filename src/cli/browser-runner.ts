@@ -4,7 +4,7 @@ import { fromBase64, toBase64 } from '../data/bytes.ts';
 import { errorOf, withExperiment } from '../experiment/remote.ts';
 import type { Attachments } from '../studies/vae/study.ts';
 import type { BridgeWindow, Methods, Outcome, RunCall } from './bridge.ts';
-import { launchChrome } from './chrome.ts';
+import { crashOf, launchChrome } from './chrome.ts';
 import type { Runner } from './runner.ts';
 import { serveSite } from './serve.ts';
 
@@ -45,8 +45,7 @@ export async function openBrowserRunner(fallBack: boolean): Promise<Runner> {
   try {
     browser = await launchChrome();
     const [page] = await browser.pages();
-    const crashed = new AbortController();
-    page.on('error', () => crashed.abort(new Error('Chrome crashed, perhaps for lack of memory. Try --backend cpu.')));
+    const crash = crashOf(page);
     let onFindings = (_: string): void => {};
     await page.exposeFunction('reportSnapshot', (findings: string) => onFindings(findings));
     let onSaved: Attachments['onCheckpoint'];
@@ -60,6 +59,12 @@ export async function openBrowserRunner(fallBack: boolean): Promise<Runner> {
       rejectOnAbort(AbortSignal.timeout(ADAPTER_MILLISECONDS)).catch(() => false),
     ]);
     if (!isConnected) throw new Error('Chrome has no WebGPU adapter.');
+    const callUnlessStopped = <Method extends keyof Methods>(
+      method: Method,
+      input: unknown,
+      signal?: AbortSignal,
+    ): Promise<Methods[Method]> =>
+      Promise.race([call(page, method, input), crash, ...(signal ? [rejectOnAbort(signal)] : [])]);
     return {
       run: async (experiment, { signal, onSnapshot, onCheckpoint, ...attached }) => {
         const files = (['images', 'resume'] as const).flatMap((field) =>
@@ -68,11 +73,10 @@ export async function openBrowserRunner(fallBack: boolean): Promise<Runner> {
         const input: RunCall = { experiment, files, wantsCheckpoints: onCheckpoint !== undefined };
         onSaved = onCheckpoint;
         onFindings = (findings) => onSnapshot?.(withExperiment(JSON.parse(findings), experiment));
-        const interruptions = [crashed.signal, ...(signal ? [signal] : [])].map(rejectOnAbort);
-        return withExperiment(await Promise.race([call(page, 'run', input), ...interruptions]), experiment);
+        return withExperiment(await callUnlessStopped('run', input, signal), experiment);
       },
-      runShard: (experiment, shard) => call(page, 'shard', { experiment, shard }),
-      evaluate: (evaluationCase) => call(page, 'evaluate', evaluationCase),
+      runShard: (experiment, shard) => callUnlessStopped('shard', { experiment, shard }),
+      evaluate: (evaluationCase) => callUnlessStopped('evaluate', evaluationCase),
       close,
     };
   } catch (error) {

@@ -7,7 +7,7 @@ import {
   computeSystemExecutablePath,
   getInstalledBrowsers,
 } from '@puppeteer/browsers';
-import { type Browser, launch } from 'puppeteer-core';
+import { type Browser, launch, type Page } from 'puppeteer-core';
 
 /** Where `npx @puppeteer/browsers install chrome --path …` should put a browser for the lab to find it. */
 export const BROWSER_CACHE = join(homedir(), '.cache', 'puppeteer');
@@ -76,6 +76,17 @@ export async function launchChrome({ hasWebGpu = true } = {}): Promise<Browser> 
     protocolTimeout: 0,
     // A command that keeps its partial result listens for these itself.
     handleSIGINT: process.listenerCount('SIGINT') === 0,
+    handleSIGHUP: process.listenerCount('SIGHUP') === 0,
     handleSIGTERM: process.listenerCount('SIGTERM') === 0,
   });
+}
+
+/** Rejects if the page crashes. Puppeteer would leave any call to it waiting for ever. */
+export function crashOf(page: Page): Promise<never> {
+  const crash = new Promise<never>((_, reject) => {
+    page.once('error', () => reject(new Error('Chrome crashed, perhaps for lack of memory. Try --backend cpu.')));
+  });
+  // Nothing may be waiting for it at the time.
+  crash.catch(() => {});
+  return crash;
 }

@@ -30,8 +30,8 @@ export interface OutputFlags {
   readonly save?: string;
 }
 
-/** Ctrl-C, and what a scheduler sends at its time limit. */
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM'];
+/** Ctrl-C, a scheduler's time limit, and a terminal that closes. */
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 /** Runs with a progress bar. If it is stopped, or the device or the browser fails, it gives the last snapshot. */
 async function runWithProgress(

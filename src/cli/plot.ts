@@ -4,12 +4,13 @@ import { writeAtomically } from './files.ts';
 
 /** Chrome draws a PNG, so that it is the same as the page's. */
 async function toPng({ svg, width, height }: ReturnType<typeof plotOf>): Promise<Uint8Array> {
-  const browser = await (await import('./chrome.ts')).launchChrome();
+  const { crashOf, launchChrome } = await import('./chrome.ts');
+  const browser = await launchChrome({ hasWebGpu: false });
   try {
     const [page] = await browser.pages();
     await page.setViewport({ width, height, deviceScaleFactor: PNG_SCALE });
     await page.setContent(`<!doctype html><body style="margin: 0; overflow: hidden">${svg}`);
-    return await page.screenshot();
+    return await Promise.race([page.screenshot(), crashOf(page)]);
   } finally {
     await browser.close();
   }

@@ -36,9 +36,17 @@ function meaningsOf(heading: string, all: readonly Wanted[]): { wanted: Wanted; 
   return ways.find((found) => found.length > 0) ?? [];
 }
 
+/** As in "Rainfall (mm)". */
+const UNIT = /(?<=\S) ?\([^()]{1,40}\)$/;
+
 function columnsOf(table: Table, all: readonly Wanted[]): Map<Wanted, number[]> {
+  // A column such as "y (sd)" does not stand for y where another column does.
+  const named = new Set(table.headings.flatMap((heading) => meaningsOf(heading, all)).map(({ wanted }) => wanted));
+  const rest = all.filter((wanted) => !named.has(wanted));
   const matches = table.headings.flatMap((heading, column) => {
-    const [meaning, other] = meaningsOf(heading, all);
+    const [meaning, other] = UNIT.test(heading)
+      ? meaningsOf(heading.replace(UNIT, ''), rest)
+      : meaningsOf(heading, all);
     if (other)
       throw new InputError(
         `${table.name}: the column "${heading}" could be "${meaning.wanted.name}" or "${other.wanted.name}". Spell it as the program does.`,
@@ -51,7 +59,7 @@ function columnsOf(table: Table, all: readonly Wanted[]): Map<Wanted, number[]> 
       const stray = group.findIndex(({ place }, n) => place !== Math.min(first, 1) + n);
       if (stray > 0 && group[stray].place === group[stray - 1].place)
         throw new InputError(
-          `${table.name}: columns ${group[stray - 1].column + 1} and ${group[stray].column + 1} are both "${group[stray].heading}".`,
+          `${table.name}: columns ${group[stray - 1].column + 1} and ${group[stray].column + 1} are both "${group[stray].heading.replace(UNIT, '')}".`,
         );
       if (stray >= 0)
         throw new InputError(
@@ -71,7 +79,7 @@ export function readColumns(file: TextFile, all: readonly Wanted[]): Found[] {
     .map(({ name, sizes }) => (sizes.length > 1 ? `${name}1, ${name}2, …` : name));
   const table = parseTable(
     file,
-    (heading) => meaningsOf(heading, all).length > 0,
+    (heading) => meaningsOf(heading.replace(UNIT, ''), all).length > 0,
     `Name its columns from: ${(expected.length > 0 ? expected : all.map(({ name }) => name)).join(', ')}.`,
   );
   const matched = columnsOf(table, all);

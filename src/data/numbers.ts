@@ -69,6 +69,12 @@ export function numberReader(
     const text = textAt(row, column);
     const value = numberWith(mark, text);
     if (value !== undefined || MISSING.test(text)) return value;
-    throw faultAt(table, row.number, column, `expected a number but found ${JSON.stringify(text.slice(0, 40))}`);
+    const advice = /^\p{L}/u.test(text) ? '. If the column names groups, number them from 1' : '';
+    throw faultAt(
+      table,
+      row.number,
+      column,
+      `expected a number but found ${JSON.stringify(text.slice(0, 40))}${advice}`,
+    );
   };
 }

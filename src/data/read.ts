@@ -4,6 +4,7 @@ import { InputError, isRecord, lookUp } from '../errors.ts';
 import { parseProgram } from '../lang/parse.ts';
 import type { Expression, Program } from '../lang/syntax.ts';
 import { declarationsIn } from '../lang/walk.ts';
+import { GUIDE_VECTORS } from '../model/automatic-guides.ts';
 import { faultIn } from '../model/data.ts';
 import type { Variables } from '../model/model.ts';
 import type { Found, Wanted } from './columns.ts';
@@ -14,8 +15,6 @@ import { faultAt } from './table.ts';
 
 export const FILE_FIELDS = ['data', 'examples', 'values'] as const;
 export type FileField = (typeof FILE_FIELDS)[number];
-
-const GUIDE_VECTORS = ['mean', 'logStd', 'lower', 'logDiag'];
 
 function wantedFor(field: FileField, program: Program): Wanted[] {
   if (field === 'data') return declarationsIn(program, 'data');

@@ -1,6 +1,6 @@
 import type { Graph } from './graph.ts';
 import { rangeOfDifference } from './integers.ts';
-import { isConstant, isOperation, type Node } from './node.ts';
+import { isConstant, isNoisy, isOperation, LEARNED, type Node } from './node.ts';
 import type { OperationName } from './operations.ts';
 
 type Rule = (g: Graph, args: readonly Node[]) => Node | undefined;
@@ -35,7 +35,9 @@ const RULES: Partial<Record<OperationName, Rule>> = {
   },
   divide: (g, [a, b]) => {
     if (isConstant(a, 0)) return a;
-    return b.kind === 'constant' ? g.mul(a, 1 / b.value) : otherArgument(a, 'multiply', b);
+    // A reciprocal is quicker, but data has to divide exactly: 49 × (1 / 49) is just under 1.
+    if (b.kind !== 'constant') return otherArgument(a, 'multiply', b);
+    return isNoisy(a) || a.sources & LEARNED || b.value === 1 ? g.mul(a, 1 / b.value) : undefined;
   },
   multiply: (g, [a, b]) => {
     if (isConstant(b, 0)) return b;

@@ -1,6 +1,8 @@
 // A program's own functions. Each call is written out where it stands.
+import { lookUp } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import { converted } from './assignments.ts';
+import { FUNCTIONS } from './functions/index.ts';
 import { choose } from './logic.ts';
 import { Scope } from './scope.ts';
 import { type BlockRules, MODEL_RULES, translateBlock } from './statements.ts';
@@ -52,8 +54,9 @@ function overloadFor(
     .sort((a, b) => promotions(a) - promotions(b));
   const types = `(${args.map(describeType).join(', ')})`;
   if (!best) throw new ProgramError(call.place, `${name} cannot take ${types}.`);
-  if (next && promotions(next) === promotions(best))
-    throw new ProgramError(call.place, `${name}${types} is ambiguous: two definitions fit it equally well.`);
+  // Stan would take a built-in function that needs no promotion.
+  if ((next && promotions(next) === promotions(best)) || (promotions(best) > 0 && lookUp(FUNCTIONS, name)))
+    throw new ProgramError(call.place, `${name}${types} is ambiguous: two definitions fit it.`);
   return best;
 }
 

@@ -9,6 +9,9 @@ import { product, sum } from '../math/arrays.ts';
 import type { GuideFamily } from './model.ts';
 import type { NoiseSource } from './noise.ts';
 
+/** The names of an automatic guide's parameters, in either family. */
+export const GUIDE_VECTORS: readonly string[] = ['mean', 'logStd', 'lower', 'logDiag'];
+
 /** Gives φ by name and size: its value, and the twin of it that log q reads. */
 export type Learn = (name: string, size: number) => readonly [value: Value, twin: Value];
 

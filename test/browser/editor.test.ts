@@ -47,6 +47,18 @@ test('a typed model and a dropped table run, survive a reload, and reopen from t
   expect(await other.cells('posterior')).toEqual(table);
 });
 
+test('a file that was removed can be chosen again', async () => {
+  const tab = await open();
+  await tab.page.click('.edit');
+  await typeProgram(tab, SOURCE);
+  for (const _ of [1, 2]) {
+    await untilFound(tab, 'It needs data for N, y');
+    await (await tab.page.$('lab-editor .drop input')).uploadFile(write('weights.csv', CSV));
+    await untilFound(tab, '1 latent, N = 3');
+    await tab.page.click('lab-editor button::-p-text(Remove)');
+  }
+});
+
 test('data too large for a link is offered as a file', async () => {
   const tab = await open();
   await tab.drop('model.stan', SOURCE);

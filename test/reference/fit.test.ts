@@ -124,3 +124,9 @@ describe('advise', () => {
     expect(result.reason).toContain('cannot be told apart');
   });
 });
+
+test('a given log evidence holds at the fitted values only if θ is frozen', async () => {
+  const at = { ...presetExperiment('le'), at: 'fitted', estimators: ['rws'], K: [64], replicates: 64 };
+  expect((await cpu.run(at)).weights[0].logEvidence).toBeNull();
+  expect((await cpu.run({ ...at, freeze: ['priorLogits'] })).weights[0].logEvidence).toBe(at.logEvidence);
+});

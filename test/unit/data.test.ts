@@ -24,6 +24,8 @@ test.each([
   ['with a byte-order mark and mixed line ends', `\uFEFF${CLEAN.replace('\n', '\r\n')}`],
   ['with a title and blank rows', `Survey, 2020; y\n\n${CLEAN.replace('a\n', 'a\n\n,,,,\n')}\n`],
   ['with other case and stray spaces', CLEAN.replace('y,site_id,X1', ' Y , Site ID,x1').replace('1.5,1', ' 1.5 , "1"')],
+  ['with units', CLEAN.replace('y,site_id,X1,X2', 'y (kg),site_id,X1(m),X2 (s)')],
+  ['with a second column about y', CLEAN.replace('note', 'y (source)')],
   ['with row names and columns out of order', '"",X[2],X.1,y,site_id\n"1",−2,.25,1.5,TRUE\n"2",4,0.001,"1,200.5",3.0'],
 ])('a table %s', (_, text) => expect(read(text)).toEqual(EXPECTED));
 
@@ -33,6 +35,8 @@ test.each([
   [`Title\n\n${CLEAN.replace('1.5', '-4')}`, 'row 4, column "y": -4 is below the declared lower bound, -1'],
   [CLEAN.replace(',3,', ',2.5,'), 'row 3, column "site_id": expected an int but found 2.5'],
   [CLEAN.replace('0.25', '25%'), 'row 2, column "X1": expected a number but found "25%"'],
+  [CLEAN.replace(',3,', ',north,'), 'found "north". If the column names groups, number them from 1'],
+  [CLEAN.replace('y,', 'y (kg),').replace('note', 'y (lb)'), 'columns 1 and 5 are both "y"'],
   [CLEAN.replace('1.5', '1,5'), 'row 2: it has 6 cells, and the header has 5'],
   [CLEAN.replace(',a', ',"a'), 'row 2: a quotation mark'],
   [`${CLEAN}1202,4,0.251,2,Total`, 'row 4: "Total" looks like a summary'],

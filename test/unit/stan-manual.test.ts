@@ -23,6 +23,7 @@ describe('an expression has the value that it has in Stan', () => {
     ['-7 % 3', -1],
     ['7 ./ 2', 3],
     ['round(-2.5)', -3],
+    ['round(0.49999999999999994)', 0],
     ['to_vector([[1, 2], [3, 4]])[2]', 3],
     ['to_array_1d({{1, 2}, {3, 4}})[2]', 2],
     ['variance({1, 2, 6})', 7],
@@ -129,6 +130,7 @@ describe('what would be ignored or misread is refused', () => {
     ['target += f(z);', 'real f(real a) { if (a > 1) return; return 5; }', '"f" can end without returning a value'],
     ['z ~ f();', "vector f_lpdf(real a) { return [a, a]'; }", '"f_lpdf" is a density, so it must return real'],
     ['target += f(1, 1);', 'real f(real a, int b) { return 1; } real f(int a, real b) { return 2; }', 'is ambiguous'],
+    ['target += max(1, 2);', 'real max(real a, real b) { return 7; }', 'is ambiguous'],
     ['target += f(1);', 'real f(int a) { return 1; } real f(int a) { return 2; }', 'is ambiguous'],
     ['int N = 3; for (n in 1:N) N = 2;', '', 'column 35: assigning "N" in a loop whose range reads it'],
     ['vector[99] v = ones_vector(99); for (x in v) v[2] = x;', '', 'assigning "v" in a loop whose range reads it'],
@@ -144,4 +146,9 @@ describe('what would be ignored or misread is refused', () => {
     for (const data of [{}, { x: [] }, { x: [[], []] }]) await at(source, { N: 0, ...data });
     await expectRefusal(at(source, { N: 0, x: [[1], [2]] }), 'data.x[1]: expected an array of 0');
   });
+});
+
+test('data divides exactly', async () => {
+  const source = 'data { real x; } parameters { real z; } model { target += floor(x / 49); }';
+  expect((await at(source, { x: 49 })).value).toBeCloseTo(1, 12);
 });

@@ -42,6 +42,7 @@ describe.each(['train', 'fit', 'advise', 'cavi', 'mechanism', 'vae'])('format 1 
     expect([file.experiment, link.experiment]).toEqual([stored.experiment, stored.experiment]);
     expect(stored).toMatchObject(file.summary);
     expect(link).toEqual(await openLink(await createLink(file)));
+    expect(() => tableOf({ experiment: stored.experiment })).toThrow('no result');
     for (const shared of [file, link]) {
       expect(plotOf(shared).svg).toContain('<path');
       expect(tableOf(shared).split('\n').length).toBeGreaterThan(3);

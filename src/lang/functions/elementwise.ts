@@ -62,7 +62,12 @@ const RULES: Readonly<Record<string, readonly [Rule, ...Domain[]]>> = {
   atan: [(g, x) => g.apply('atan', x)],
   floor: [(g, x) => g.apply('floor', x)],
   ceil: [(g, x) => g.neg(g.apply('floor', g.neg(x)))],
-  round: [(g, x) => g.mul(g.ifLess(x, 0, -1, 1), g.apply('floor', g.add(absolute(g, x), 0.5)))],
+  round: [
+    (g, x) => {
+      const whole = g.apply('floor', absolute(g, x));
+      return g.mul(g.ifLess(x, 0, -1, 1), g.add(whole, g.ifLess(g.sub(absolute(g, x), whole), 0.5, 0, 1)));
+    },
+  ],
   step: [(g, x) => isAtMost(g, 0, x)],
   lgamma: [logGamma, POSITIVE],
   tgamma: [(g, x) => g.exp(logGamma(g, x)), POSITIVE],

@@ -1,4 +1,5 @@
 import { Density } from '../../engine/density.ts';
+import { GUIDE_VECTORS } from '../../model/automatic-guides.ts';
 import { compileModel } from '../../model/compile.ts';
 import type { Values } from '../../model/coordinates.ts';
 import type { GuideFamily, Model, ModelSource } from '../../model/model.ts';
@@ -20,7 +21,7 @@ export interface Fitted {
 
 /** Whether the whole of an automatic guide is all that there is to learn, for one data set. */
 function isOrdinary({ hasWrittenGuide, parameters }: Model, { frozen = [], examples }: ModelSource): boolean {
-  const freezesGuide = frozen.some((name) => ['mean', 'logStd', 'lower', 'logDiag'].includes(name));
+  const freezesGuide = frozen.some((name) => GUIDE_VECTORS.includes(name));
   return !hasWrittenGuide && !examples && !freezesGuide && parameters.every(({ side }) => side === 'phi');
 }
 

@@ -1,5 +1,5 @@
 import { InputError } from '../../errors.ts';
-import type { EstimatorChoice } from '../../estimators/estimator.ts';
+import type { Estimator, EstimatorChoice } from '../../estimators/estimator.ts';
 import { existsAt, resolveEstimators } from '../../estimators/estimator.ts';
 import { Lineup } from '../../estimators/lineup.ts';
 import { clamp, dot, logSumOfExps, range, sum } from '../../math/arrays.ts';
@@ -27,6 +27,10 @@ const CLOUD_SIZE = 300;
 const MOST_SAMPLES = 32_768;
 const MOST_REPLICATES = 2_048;
 
+function weighsSamples({ record }: Estimator): boolean {
+  return !(record.sleeps || record.sleepShare || record.filters);
+}
+
 /** What each estimator does with K samples from a mean-field guide, in the plane of two latents. */
 export async function runMechanism(
   source: ModelSource,
@@ -42,8 +46,9 @@ export async function runMechanism(
   const chosen = resolveEstimators(settings.estimators);
   const lineup = new Lineup(model);
   const contenders = chosen
-    .filter((one) => existsAt(one, K) && !(one.record.sleeps || one.record.sleepShare || one.record.filters))
-    .map((one) => lineup.contender(one));
+    .filter((one) => existsAt(one, K) && weighsSamples(one))
+    .map((one) => lineup.contender(one))
+    .filter(({ references }) => references.phi.length > 0 && weighsSamples(references.phi[0]));
   if (contenders.length === 0) throw new InputError(`estimators: none of these weights ${K} samples from the guide.`);
   const backdrop = await backdropOf(source, density, work);
   const guide = 'mean' in source.values ? start : backdrop.guide;
@@ -104,7 +109,9 @@ export async function runMechanism(
     }),
     warnings: [
       ...backdrop.doubts,
-      ...left.map(({ label }) => `${label} was left out. It does not weight ${K} samples from the guide.`),
+      ...left.map(
+        ({ label }) => `${label} was left out. It or its target does not weight ${K} samples from the guide.`,
+      ),
     ],
   };
 }
