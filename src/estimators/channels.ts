@@ -1,5 +1,5 @@
 import { Graph } from '../ir/graph.ts';
-import type { Node } from '../ir/node.ts';
+import { type Node, Source } from '../ir/node.ts';
 import type { Estimator } from './estimator.ts';
 import { translateCoefficient } from './formula.ts';
 import type { Role } from './record.ts';
@@ -48,7 +48,7 @@ function expand(node: Node, variables: ReadonlyMap<Node, string>): Monomials | u
 /** A coefficient at one K as so much of each channel, or nothing if a streaming pass cannot add it up. */
 export function streamedChannels(estimator: Estimator, role: Role, K: number): [Streamed, number][] | undefined {
   const g = new Graph();
-  const unknown = (): Node => g.load(g.input(1), 0);
+  const unknown = (): Node => g.load(g.input(1, Source.noise), 0);
   const streamed = { w: unknown(), rest: unknown(), logW: unknown() };
   const variables = { ...streamed, excess: unknown(), bound: unknown(), K: g.real(K) };
   const coefficient = translateCoefficient(estimator, role, { g, variables, reduce: unknown });
