@@ -11,7 +11,6 @@ struct Dispatch {
   examples: u32,
   state: u32,            // the first state written
   other_state: u32,      // merge: the first state read
-  carries: u32,          // sample: 1 to go on from the state before
   first_sample: u32,     // filter: the steps already done
   end_sample: u32,       // filter and replay: K
   segment_length: u32,   // for each thread: samples, or a filter's steps, or Adam's coordinates

@@ -1,6 +1,6 @@
 // The fused pass. Each thread draws and weighs one segment of one row's samples, and adds their features up in every
 // channel at once. It stores one state, and nothing of size K.
-// Generated: load_constants, weigh, clear_sums, copy_sums, add_features, store_sums, KEEPS_LOG_WEIGHTS, HAS_REPLAY.
+// Generated: load_constants, weigh, clear_sums, add_features, store_sums, KEEPS_LOG_WEIGHTS, HAS_REPLAY.
 
 @group(0) @binding(11) var<storage, read_write> kept_log_weights: array<f32>;
 
@@ -35,13 +35,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let address = enter_row(row);
   load_constants();
   var weights = NO_WEIGHTS;
-  if (dispatch.carries == 1u) {
-    let before = state_of(row, dispatch.state - 1u);
-    weights = load_weights(before);
-    copy_sums(state, before);
-  } else {
-    clear_sums(state);
-  }
+  clear_sums(state);
   var k = start;
   loop {
     // Spare lanes repeat the last sample, so that they cannot bring in a fault of their own.

@@ -136,8 +136,8 @@ export function generateWeigh(pass: Pass, mostHeld: number): Generated {
 export function generateSums(pass: Pass): string {
   const { sampler, terms } = pass;
   const { local, stored } = placeFeatures(pass);
-  const inState = (channel: Channel, feature: string, state = 'state'): string =>
-    `states[slot_of(${state}, ${firstSlot(pass, channel)}u + ${feature})]`;
+  const inState = (channel: Channel, feature: string): string =>
+    `states[slot_of(state, ${firstSlot(pass, channel)}u + ${feature})]`;
   const inLocal = (channel: Channel, { start }: Feature): string => `sum_${channel}_${start}`;
   const update = (channel: Channel, value: string, sum: (of: Channel) => string): string => {
     if (typeof channel === 'number') return `${sum(channel)} += lane_dot(coefficient${channel}, ${value});`;
@@ -151,22 +151,12 @@ export function generateSums(pass: Pass): string {
     ...body.map((line) => `    ${line}`),
     '}',
   ];
-  const setStored = (value: (channel: Channel) => string): string[] =>
-    stored.flatMap((feature) =>
-      eachElement(
-        feature,
-        eachChannel(feature, (channel) => `${inState(channel, 'n')} = ${value(channel)};`),
-      ),
-    );
-  const copies = [
-    ...local.flatMap((feature) =>
-      eachChannel(
-        feature,
-        (channel) => `${inLocal(channel, feature)} = ${inState(channel, `${feature.start}u`, 'before')};`,
-      ),
+  const clearings = stored.flatMap((feature) =>
+    eachElement(
+      feature,
+      eachChannel(feature, (channel) => `${inState(channel, 'n')} = 0.0;`),
     ),
-    ...setStored((channel) => inState(channel, 'n', 'before')),
-  ];
+  );
   const additions = [
     ...terms
       .channels()
@@ -190,11 +180,7 @@ export function generateSums(pass: Pass): string {
   );
   return [
     ...local.flatMap((feature) => eachChannel(feature, (channel) => `var<private> ${inLocal(channel, feature)}: f32;`)),
-    define(
-      'clear_sums(state: u32)',
-      setStored(() => '0.0'),
-    ),
-    define('copy_sums(state: u32, before: u32)', copies),
+    define('clear_sums(state: u32)', clearings),
     define('add_features(state: u32, row: u32, samples: Bits, step: Step)', additions),
     define('store_sums(state: u32)', stores),
   ].join('\n');

@@ -5,7 +5,7 @@ import { type KernelSource, mergeKernel, sampleKernel, streamOf } from './kernel
 import type { Profile } from './profile.ts';
 import type { ReplayPlan } from './replay-plan.ts';
 import { RowKernels } from './row-kernels.ts';
-import { LONGEST_SEGMENT, MEMORY_COST, sampleCost, type Wave } from './split.ts';
+import { MEMORY_COST, sampleCost, type Wave } from './split.ts';
 import type { DispatchValues, Submitter } from './submitter.ts';
 
 /** The kernels that take one pass over a tile, from noise to its terms in the rows of sums. */
@@ -55,17 +55,12 @@ export class PassPlan {
     const merge = (state: number, other: number, count: number): Promise<void> =>
       submitter.dispatch(this.merge, rows * count, 3 * this.stateCost, { ...tile, state, other_state: other });
 
-    // While the sums stay short, one thread goes on from those of the K before, which saves a merge.
-    const carries =
-      waves[0].first > 0 && waves.length === 1 && waves[0].segments === 1 && waves[0].end <= LONGEST_SEGMENT;
-
     await this.replay?.run(submitter, waves[waves.length - 1].end, tile);
     for (const [n, { first, end, segmentLength, segments }] of waves.entries()) {
       const state = n === 0 ? kIndex : kIndex + 1;
       const wave = {
         ...tile,
         state,
-        carries: Number(carries),
         first_sample: first,
         end_sample: end,
         segment_length: segmentLength,
@@ -76,6 +71,6 @@ export class PassPlan {
       }
       if (n > 0) await merge(kIndex, state, 1);
     }
-    if (waves[0].first > 0 && !carries) await merge(kIndex, kIndex - 1, 1);
+    if (waves[0].first > 0) await merge(kIndex, kIndex - 1, 1);
   }
 }

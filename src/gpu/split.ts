@@ -7,7 +7,7 @@ import { lanesFor } from './kernels.ts';
 import type { Profile } from './profile.ts';
 
 /** Longer serial sums lose accuracy in f32. */
-export const LONGEST_SEGMENT = 256;
+const LONGEST_SEGMENT = 256;
 /** Shorter segments spend more time merging than sampling, unless each sample is slow. */
 const SHORTEST_SEGMENT = 8;
 /** What one thread may cost, so that a slice of threads can stay short. */
