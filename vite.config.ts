@@ -58,6 +58,8 @@ const tests: ViteUserConfig = {
     hookTimeout: 180_000,
     // A software adapter runs on every core, but compiles on one.
     maxWorkers: 2,
+    // Each file would otherwise load the library anew.
+    isolate: false,
   },
 };
 

@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
 import { command, useFolder } from '../support/command.ts';
-import { usePage } from '../support/page.ts';
+import { fragmentOf, usePage } from '../support/page.ts';
 
 const open = usePage();
 const { write } = useFolder();
+// A link to one's own problem waits for Run.
+const idle = await fragmentOf({ model: { source: 'parameters { real z; }' } });
 const SOURCE = 'data { int N; vector[N] y; } parameters { real mu; } model { mu ~ normal(0, 1); y ~ normal(mu, 1); }';
 const CSV = 'Weights\r\nid;Y\r\n1;1,5\r\n2;2,5\r\n3;4\r\n';
 
@@ -19,7 +21,7 @@ const untilFound = ({ page }, text) =>
   page.waitForFunction((text) => document.querySelector('.findings')?.textContent.includes(text), {}, text);
 
 test('a typed model and a dropped table run, survive a reload, and reopen from their link', async () => {
-  const tab = await open();
+  const tab = await open(idle);
   await tab.page.click('.edit');
   await typeProgram(tab, SOURCE.replace('normal', 'nomral'));
   await untilFound(tab, 'Did you mean "normal"?');
@@ -48,7 +50,7 @@ test('a typed model and a dropped table run, survive a reload, and reopen from t
 });
 
 test('a file that was removed can be chosen again', async () => {
-  const tab = await open();
+  const tab = await open(idle);
   await tab.page.click('.edit');
   await typeProgram(tab, SOURCE);
   for (const _ of [1, 2]) {
@@ -60,7 +62,7 @@ test('a file that was removed can be chosen again', async () => {
 });
 
 test('data too large for a link is offered as a file', async () => {
-  const tab = await open();
+  const tab = await open(idle);
   await tab.drop('model.stan', SOURCE);
   await untilFound(tab, 'It needs data');
   await tab.drop('y.csv', `y\n${'0.1234567890123456\n'.repeat(220_000)}`);

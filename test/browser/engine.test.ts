@@ -29,6 +29,14 @@ const TINY_BUFFERS = {
   bufferBytes: 4_096,
 };
 
+/** An amortised guide, small enough that `sleep` compiles quickly. */
+const amortised = {
+  model: program('linear-gaussian'),
+  data: { D: 5 },
+  examples: { x: normals(2)(1.4, 64, 5) },
+  values: { A: normals(3)(0.2, 5, 5), b: normals(4)(0.2, 5) },
+};
+
 function expectAgreement(got, want, tolerance = 1e-4) {
   expect(got.gradients.length).toBe(want.gradients.length);
   for (const [n, { estimator, K, mean, variance }] of want.gradients.entries()) {
@@ -58,8 +66,7 @@ describe('the same seed gives the same result as the CPU', () => {
       seed: 2 ** 32 - 1,
     },
     'for a batch of examples': {
-      ...presetExperiment('rainforth'),
-      parameters: undefined,
+      ...amortised,
       estimators,
       batchSize: 7,
       K: [2, 9],
@@ -146,7 +153,7 @@ describe('the same seed gives the same result as the CPU', () => {
 test.each([gpu, gpuAsHardware])(
   'the length of a submit cannot change a bit of the result on $name',
   async (backend) => {
-    const experiment = { ...presetExperiment('rainforth'), estimators, batchSize: 3, K: [1, 7, 300], replicates: 150 };
+    const experiment = { ...amortised, estimators, batchSize: 3, K: [1, 7, 300], replicates: 150 };
     const short = await backend.run(experiment, { submitMilliseconds: 0.05 });
     expect(tablesOf(await backend.run(experiment, { submitMilliseconds: 2_000 }))).toEqual(tablesOf(short));
   },

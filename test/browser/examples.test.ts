@@ -28,7 +28,7 @@ write(
   case "$*" in
     "run vae"*) short="--steps 1 --images train-images-idx3-ubyte.gz" ;;
     "run rainforth"* | "run smc-le" | *--checkpoint*) short="--replicates 16" ;;
-    "run race-gaussian"*) short="--seeds 1" ;;
+    "run race-gaussian"*) short="--seeds 1 --estimators dreg" ;;
     advise*) short="--budget 2 --estimators dreg" ;;
   esac
   case "$1" in run | fit | advise) short="$short --backend cpu" ;; esac

@@ -70,11 +70,12 @@ describe('a real loss of the device', () => {
     ['mechanism', 5, { ...plane, study: 'mechanism' }],
     [
       'vae',
-      38,
+      28,
       {
         study: 'vae',
         network: { hidden: [3], latents: 2 },
         estimators: ['iwae'],
+        heldOut: 8,
         K: [2],
         steps: 40,
         checkpoints: 1,

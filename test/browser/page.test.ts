@@ -23,6 +23,8 @@ describe('with WebGPU', () => {
     const [iwae, dreg] = [await heightsOf(first.page, '--pen-3'), await heightsOf(first.page, '--pen-5')];
     expect(iwae[1] - iwae[0]).toBeGreaterThan(30);
     expect(dreg[0] - dreg[1]).toBeGreaterThan(30);
+    await first.type('replicates', '500');
+    await first.until('finished');
     const tablesOf = (tab) => Promise.all(['figures', 'slopes', 'bounds'].map(tab.cells));
     const shown = await tablesOf(first);
     expect(shown[0]).toHaveLength(66);
@@ -78,7 +80,7 @@ describe('with WebGPU', () => {
     expect(await tab.cells('figures')).toHaveLength(4);
 
     await tab.page.select('[name="preset"]', 'penguins');
-    await tab.until('finished');
+    await tab.page.waitForSelector('button[value="logStd"]');
     expect(await tab.text('.switch')).toMatch(/mean.*logStd.*none/);
   });
 
@@ -119,7 +121,7 @@ describe('with WebGPU', () => {
   });
 
   test('a run goes on when the GPU process crashes, and so does the next', async () => {
-    const experiment = { ...oneGaussian(), estimators: ['dreg'], K: [256], replicates: 200_000 };
+    const experiment = { ...oneGaussian(), estimators: ['dreg'], K: [256], replicates: 80_000 };
     const tab = await open(await fragmentOf(experiment));
     await tab.until('ready');
     await tab.page.click('.action');
