@@ -52,11 +52,13 @@ function runWithCrashes(experiment, crashesAt = []) {
 }
 
 const LOSS = /^The GPU device was lost, and the run went on/;
+const race = { ...oneGaussian(), study: 'train', estimators: ['dreg'], checkpoints: 2 };
 const plane = {
   model: { source: 'parameters { vector[2] z; } model { z ~ student_t(5, 0, 1); z[1] ~ normal(z[2], 1); }' },
 };
 
 describe('a real loss of the device', () => {
+  // Two runs do unequal work where submits interleave, and where the second reuses the mechanism's backdrop.
   test.each([
     ['snr', 40, { ...oneGaussian(), estimators: ['dreg'], K: [1, 400], replicates: 40_000 }],
     [
@@ -64,10 +66,11 @@ describe('a real loss of the device', () => {
       25,
       { ...presetExperiment('smc-le'), axis: undefined, estimators: ['aesmc'], K: [16], replicates: 1_500 },
     ],
-    ['train', 400, { ...oneGaussian(), study: 'train', estimators: ['dreg'], K: [2, 4], steps: 200, checkpoints: 2 }],
+    ['train', 20, { ...race, K: [256], steps: 2_000 }],
+    ['two races at once', 6, { ...race, K: [2, 4], steps: 100 }, false],
     ['fit', 9, { ...plane, study: 'fit' }],
     ['cavi', 20, { ...plane, study: 'cavi', sweeps: 6 }],
-    ['mechanism', 5, { ...plane, study: 'mechanism' }],
+    ['mechanism', 5, { ...plane, study: 'mechanism' }, false],
     [
       'vae',
       28,
@@ -83,14 +86,14 @@ describe('a real loss of the device', () => {
         measure: { estimators: ['iwae'], K: [2], replicates: 8 },
       },
     ],
-  ])('in the middle of %s changes no bit of the result', async (name, crashAt, experiment) => {
+  ])('in the middle of %s changes no bit of the result', async (_, crashAt, experiment, isWorkFixed = true) => {
     const { result, work, workAtCrash } = await runWithCrashes(experiment, [crashAt]);
     const whole = await runWithCrashes(experiment);
     const [note, ...warnings] = result.warnings;
     expect(note).toMatch(LOSS);
     expect({ ...result, warnings }).toEqual(whole.result);
-    // Starting again would repeat all the work before the crash. The mechanism's second run reuses its backdrop.
-    if (name !== 'mechanism') expect(work - whole.work).toBeLessThan(workAtCrash / 2);
+    // Starting again would repeat all the work before the crash.
+    if (isWorkFixed) expect(work - whole.work).toBeLessThan(workAtCrash / 2);
   });
 
   test('does not stop advise, even twice in a row', async () => {
