@@ -48,10 +48,13 @@ function checkMoments(a, b, varianceTolerance = 0.1) {
         (mean - b.last.mean[estimator][n]) /
         Math.sqrt(varianceA[n] / a.job.replicates + varianceB[n] / b.job.replicates),
     );
+    // Five standard errors for up to 48 coordinates, and the same chance of a false alarm for more.
+    const most = Math.sqrt(25 + 2 * Math.log(Math.max(1, means.length / 48)));
+    const worst = Math.max(...zScores.map(Math.abs));
     const ratio = sum(varianceA) / sum(varianceB);
-    if (!(Math.max(...zScores.map(Math.abs)) < 5 && Math.abs(ratio - 1) < varianceTolerance)) {
+    if (!(worst < most && Math.abs(ratio - 1) < varianceTolerance)) {
       throw new Error(
-        `${a.name} and ${b.name} disagree on estimator ${estimator + 1}: variance ratio ${ratio}, z-scores ${zScores}.`,
+        `${a.name} and ${b.name} disagree on estimator ${estimator + 1}: variance ratio ${ratio}, largest z-score ${worst}.`,
       );
     }
   }
