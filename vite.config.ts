@@ -1,4 +1,4 @@
-import { chmod } from 'node:fs/promises';
+import { chmod, readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import type { Plugin } from 'vite';
 import { defineConfig, type ViteUserConfig } from 'vitest/config';
@@ -17,11 +17,28 @@ const contentSecurityPolicy: Plugin = {
   },
 };
 
+/** The first view has to load the main worker's shaders, and nobody reads them there. The editor's keep their comments. */
+function withoutShaderComments(): Plugin {
+  let isMainWorker = false;
+  return {
+    name: 'without-shader-comments',
+    enforce: 'pre',
+    buildStart({ input }) {
+      isMainWorker = Object.values(input).some((path) => path.endsWith('worker.ts'));
+    },
+    async load(id) {
+      if (!isMainWorker || !id.endsWith('.wgsl?raw')) return undefined;
+      const code = await readFile(id.replace('?raw', ''), 'utf8');
+      return `export default ${JSON.stringify(code.replace(/ *\/\/.*/g, ''))};`;
+    },
+  };
+}
+
 const site: ViteUserConfig = {
   root: fromRoot('web'),
   base: './',
   plugins: [contentSecurityPolicy],
-  worker: { format: 'es', rolldownOptions: { output: { comments: false } } },
+  worker: { format: 'es', plugins: () => [withoutShaderComments()], rolldownOptions: { output: { comments: false } } },
   build: {
     outDir: fromRoot('dist/site'),
     emptyOutDir: true,
