@@ -69,7 +69,8 @@ export function numberReader(
     const text = textAt(row, column);
     const value = numberWith(mark, text);
     if (value !== undefined || MISSING.test(text)) return value;
-    const advice = /^\p{L}/u.test(text) ? '. If the column names groups, number them from 1' : '';
+    const advice =
+      /^\p{L}+$/u.test(text) && !/^inf/i.test(text) ? '. If the column names groups, number them from 1' : '';
     throw faultAt(
       table,
       row.number,

@@ -117,6 +117,8 @@ class CaviView extends View<'cavi', Picks> {
 
   /** The window and the posterior's contours change only with the problem, so that they hold still under a drag. */
   private backdropFor(summary: CaviSummary, pair: readonly number[]): NonNullable<CaviView['backdrop']> {
+    // The dimmed result of other data must not be taken for that of the new data.
+    if (this.backdrop && !this.summary) return this.backdrop;
     const { posterior, logEvidence } = summary;
     const key = JSON.stringify([
       this.experiment.model.source,
