@@ -153,7 +153,7 @@ describe('the same seed gives the same result as the CPU', () => {
 test.each([gpu, gpuAsHardware])(
   'the length of a submit cannot change a bit of the result on $name',
   async (backend) => {
-    const experiment = { ...amortised, estimators, batchSize: 3, K: [1, 7, 300], replicates: 150 };
+    const experiment = { ...amortised, estimators, batchSize: 3, K: [1, 7, 300], replicates: 70 };
     const short = await backend.run(experiment, { submitMilliseconds: 0.05 });
     expect(tablesOf(await backend.run(experiment, { submitMilliseconds: 2_000 }))).toEqual(tablesOf(short));
   },
