@@ -2,8 +2,6 @@
 
 @group(0) @binding(5) var<storage, read_write> sums: array<f32>;
 
-struct Output { value: f32, broken_sums: f32 }
-
 fn first_pair_of(output: u32) -> u32 {
   return 0u;
 }

@@ -20,6 +20,7 @@ struct Dispatch {
   largest_k: u32,
   kept: u32,             // log weights that the host wants to see
   kept_replicates: u32,  // that those, or the traces, come from
+  recipe_size: u32,      // estimates: the numbers that it is told about each K
   groups: u32,           // replay: of the statistic being found
   statistic: u32,        // replay: where that statistic's groups start
   step: u32,             // lanes: of training, counting from 0

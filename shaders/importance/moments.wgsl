@@ -1,7 +1,5 @@
-// Welford's update of one output over the replicates of one batch, in the order of their numbers. It carries on from
-// where the last tile left it, so the size of a tile cannot change a bit of the result.
-
-struct Moments { count: f32, mean: f32, squares: f32 }
+// Adds one output of one batch's replicates to its moments, in the order of their numbers. It carries on from where the
+// last tile left it, so the size of a tile cannot change a bit of the result.
 
 @group(0) @binding(9) var<storage, read_write> moments: array<Moments>;
 
@@ -20,13 +18,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   var running = moments[cell];
   var replicate = first;
   loop {
-    let found = output_of(output, first_pair, replicate);
-    let is_sound = found.broken_sums == 0.0;
-    let shift = select(0.0, found.value - running.mean, is_sound);
-    running.count += f32(is_sound);
-    let nudge = shift / max(running.count, 1.0);
-    running.mean += nudge;
-    running.squares += shift * (shift - nudge);
+    running = with_output(running, output_of(output, first_pair, replicate));
     continuing {
       replicate += batches;
       break if replicate >= replicates;

@@ -5,8 +5,6 @@ struct EntryPair { sources: vec2u, factors: vec2f }
 @group(0) @binding(5) var<storage, read_write> sums: array<f32>;
 @group(0) @binding(8) var<storage, read> entries: array<EntryPair>;
 
-struct Output { value: f32, broken_sums: f32 }
-
 // Its sources become the places of the first replicate's sums.
 fn pair_at(place: u32) -> EntryPair {
   return EntryPair(entries[place].sources * dispatch.replicates, entries[place].factors);

@@ -25,12 +25,12 @@ fn sum_at(coordinate: i32) -> u32 {
   return first_sum + u32(coordinate) * sum_stride;
 }
 
-// In the order of DIAGNOSTICS on the host.
 fn add_diagnostics(weights: Weights, K: f32) {
-  sums[sum_at(0)] += weights.logs / K;
-  sums[sum_at(1)] += weights.top + log(weights.total / K);
-  sums[sum_at(2)] += weights.weighted_logs / weights.total;
-  sums[sum_at(3)] += weights.total * weights.total / weights.squares;
+  let diagnostics = diagnostics_of(weights, K);
+  sums[sum_at(0)] += diagnostics.x;
+  sums[sum_at(1)] += diagnostics.y;
+  sums[sum_at(2)] += diagnostics.z;
+  sums[sum_at(3)] += diagnostics.w;
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -50,10 +50,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   loop {
     let state = state_of(example * dispatch.replicates + replicate, k_index);
     let weights = load_weights(state);
-    let inverse = 1.0 / weights.total;
     enter_row(example * dispatch.replicates + replicate);
     first_feature = slot_of(state, term.first_slot);
-    normaliser = select(1.0, inverse, term.power >= 1u) * select(1.0, inverse, term.power >= 2u);
+    normaliser = normaliser_of(weights, term.power);
     pull_back(weights, f32(values_of_k[k_index]));
     if (weights.fault > 0.0) {
       atomicMax(&worst_fault, u32(weights.fault));

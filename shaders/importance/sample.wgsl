@@ -1,6 +1,6 @@
 // The fused pass. Each thread draws and weighs one segment of one row's samples, and adds their features up in every
 // channel at once. It stores one state, and nothing of size K.
-// Generated: load_constants, weigh, clear_sums, add_features, store_sums, KEEPS_LOG_WEIGHTS, HAS_REPLAY.
+// Generated: load_constants, weigh, clear_sums, add_features, store_sums, KEEPS_LOG_WEIGHTS, HAS_REPLAY, HAS_QUADS.
 
 @group(0) @binding(11) var<storage, read_write> kept_log_weights: array<f32>;
 
@@ -31,6 +31,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let state = state_of(row, dispatch.state + segment);
   let start = dispatch.first_sample + segment * dispatch.segment_length;
   let end = min(start + dispatch.segment_length, dispatch.end_sample);
+  // The threads of a quad need each other to the last. Those that only make one up have a segment past the end, and
+  // so no live lane, and a state that nothing reads.
+  let stop = select(end, start + dispatch.segment_length, HAS_QUADS);
 
   let address = enter_row(row);
   load_constants();
@@ -56,7 +59,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     continuing {
       k += LANES;
-      break if k >= end;
+      break if k >= stop;
     }
   }
   store_weights(state, weights);

@@ -34,3 +34,19 @@ fn store_weights(state: u32, weights: Weights) {
   states[slot_of(state, 4u)] = weights.weighted_logs;
   states[slot_of(state, 5u)] = weights.fault;
 }
+
+// What a channel's sums are multiplied by, if this power of Σw normalises them.
+fn normaliser_of(weights: Weights, power: u32) -> f32 {
+  let inverse = 1.0 / weights.total;
+  return select(1.0, inverse, power >= 1u) * select(1.0, inverse, power >= 2u);
+}
+
+// In the order of DIAGNOSTICS on the host.
+fn diagnostics_of(weights: Weights, K: f32) -> vec4f {
+  return vec4f(
+    weights.logs / K,
+    weights.top + log(weights.total / K),
+    weights.weighted_logs / weights.total,
+    weights.total * weights.total / weights.squares,
+  );
+}

@@ -11,5 +11,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   if (id.x >= dispatch.threads || replicate >= dispatch.kept_replicates) { return; }
   let output = traced[place];
   let found = output_of(output, first_pair_of(output), thread % dispatch.replicates);
-  traces[place * dispatch.kept_replicates + replicate] = select(BEYOND_RANGE, found.value, found.broken_sums == 0.0);
+  traces[place * dispatch.kept_replicates + replicate] = as_trace(found);
 }

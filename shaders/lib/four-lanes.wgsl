@@ -14,14 +14,21 @@ fn lane_max(values: Real) -> f32 { return max(max(values.x, values.y), max(value
 fn lane_dot(a: Real, b: Real) -> f32 { return dot(a, b); }
 fn sum_of_other_lanes(values: Real) -> Real { return values.yzwx + values.zwxy + values.wxyz; }
 
-// A software adapter shifts one lane at a time, so these two get the same bits by exact arithmetic.
+// A software adapter shifts one thread at a time, so these get the same bits by exact arithmetic.
 
 fn shift_left(bits: Bits, places: u32) -> Bits { return bits * (1u << places); }
 
-fn top_bits(bits: Bits, count: u32) -> Bits {
-  if (count > 22u) { return bits >> Bits(32u - count); }
+fn top_bits(bits: u32, count: u32) -> u32 {
+  if (count > 22u) { return bits >> (32u - count); }
   // Adding 1.5 × 2^23 units lines the lowest wanted bit up with the lowest bit of the significand.
   let unit = 1u << (32u - count);
-  let wanted = Real(bitcast<SignedBits>(bits & Bits(0u - unit)));
-  return bitcast<Bits>(wanted + 0x1.8p23 * f32(unit)) & Bits((1u << count) - 1u);
+  let wanted = f32(bitcast<i32>(bits & (0u - unit)));
+  return bitcast<u32>(wanted + 0x1.8p23 * f32(unit)) & ((1u << count) - 1u);
+}
+
+fn rotate_lane(bits: u32, places: u32) -> u32 { return (bits * (1u << places)) | top_bits(bits, places); }
+
+// One lane after another, because SwiftShader has too few registers to take all four through each step.
+fn rotate_left(bits: Bits, by: u32) -> Bits {
+  return Bits(rotate_lane(bits.x, by), rotate_lane(bits.y, by), rotate_lane(bits.z, by), rotate_lane(bits.w, by));
 }

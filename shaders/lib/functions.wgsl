@@ -13,25 +13,35 @@ fn to_integer(value: Real) -> i32 {
   return i32(vec4f(value).x);
 }
 
-// Near 1, WGSL's log is accurate only in absolute terms. There, log(1 + x) = 2 atanh(x / (2 + x)) as a series.
-fn log1p(x: Real) -> Real {
+// Near 1, WGSL's log is accurate only in absolute terms. This is log(1 + x) = 2 atanh(x / (2 + x)) as a series, for x
+// from -1/2 to 1.
+fn near_log1p(x: Real) -> Real {
   let s = x / (2.0 + x);
   let t = s * s;
-  let tail = 2.0 / 7.0 + t * (2.0 / 9.0 + t * (2.0 / 11.0 + t * (2.0 / 13.0)));
-  let series = s * (2.0 + t * (2.0 / 3.0 + t * (2.0 / 5.0 + t * tail)));
-  return select(log(1.0 + x), series, abs(x - 0.25) <= Real(0.75));
+  let tail = fma(t, fma(t, fma(t, Real(2.0 / 13.0), Real(2.0 / 11.0)), Real(2.0 / 9.0)), Real(2.0 / 7.0));
+  return s * fma(t, fma(t, fma(t, tail, Real(2.0 / 5.0)), Real(2.0 / 3.0)), Real(2.0));
+}
+
+fn log1p(x: Real) -> Real {
+  return select(log(1.0 + x), near_log1p(x), abs(x - 0.25) <= Real(0.75));
+}
+
+fn softplus(x: Real, exp_of_minus_size: Real) -> Real {
+  return if_less(x, Real(0.0), Real(0.0), x) + near_log1p(exp_of_minus_size);
 }
 
 // WGSL promises only 11 bits of sin and cos, which would bias the variance of normal draws. These minimax fits are
 // good to 6e-8 within ±π/2.
 fn near_sine(x: Real) -> Real {
   let t = x * x;
-  return x * (1.0 + t * (-1.666665710e-1 + t * (8.333017292e-3 + t * (-1.980661524e-4 + t * 2.600054831e-6))));
+  let tail = fma(t, fma(t, Real(2.600054831e-6), Real(-1.980661524e-4)), Real(8.333017292e-3));
+  return x * fma(t, fma(t, tail, Real(-1.666665710e-1)), Real(1.0));
 }
 
 fn near_cosine(x: Real) -> Real {
   let t = x * x;
-  return 1.0 + t * (-4.999993229e-1 + t * (4.166398946e-2 + t * (-1.385592721e-3 + t * 2.319438696e-5)));
+  let tail = fma(t, fma(t, Real(2.319438696e-5), Real(-1.385592721e-3)), Real(4.166398946e-2));
+  return fma(t, fma(t, tail, Real(-4.999993229e-1)), Real(1.0));
 }
 
 // Some drivers overflow to NaN long after tanh has rounded to 1.

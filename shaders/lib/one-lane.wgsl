@@ -14,4 +14,4 @@ fn lane_dot(a: Real, b: Real) -> f32 { return a * b; }
 fn sum_of_other_lanes(values: Real) -> Real { return 0.0; }
 
 fn shift_left(bits: Bits, places: u32) -> Bits { return bits << places; }
-fn top_bits(bits: Bits, count: u32) -> Bits { return bits >> (32u - count); }
+fn rotate_left(bits: Bits, by: u32) -> Bits { return (bits << by) | (bits >> (32u - by)); }

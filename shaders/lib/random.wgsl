@@ -4,10 +4,6 @@
 
 struct Words { a: Bits, b: Bits, c: Bits, d: Bits }
 
-fn rotate_left(bits: Bits, places: u32) -> Bits {
-  return shift_left(bits, places) | top_bits(bits, places);
-}
-
 // Words b and d trade places in every round, which does the work of Threefry's permutation.
 fn threefry_round(x: Words, first: u32, second: u32) -> Words {
   let a = x.a + x.b;

@@ -27,7 +27,7 @@ export interface Combinations {
 type Part = readonly [start: number, factor: number];
 
 /** A run of outputs that is the same combination of terms. It has a list of parts for each K. */
-interface Series {
+export interface Series {
   readonly start: number;
   readonly size: number;
   readonly mixes: readonly (readonly Part[])[];
@@ -61,6 +61,11 @@ export class Layout {
 
   get outputs(): number {
     return this.outputsPerK * this.Ks.length;
+  }
+
+  /** In the order of their outputs. */
+  get allSeries(): Series[] {
+    return [...this.series.values()];
   }
 
   /** Adds an estimator's gradient on one side to the outputs. */
@@ -103,7 +108,7 @@ export class Layout {
 
   /** Sums are added over a batch's examples, and an output is their mean. */
   combinations(examples: number): Combinations {
-    const series = [...this.series.values()];
+    const series = this.allSeries;
     const longest = Math.max(...series.map(({ mixes }) => Math.max(...mixes.map((mix) => mix.length))));
     const width = 2 * Math.ceil(longest / 2);
     const sources = new Uint32Array(this.outputs * width);

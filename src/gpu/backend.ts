@@ -5,7 +5,7 @@ import type { Job } from '../engine/job.ts';
 import type { LaneStates, TrainingJob } from '../engine/training.ts';
 import type { Connection } from './connection.ts';
 import { measure } from './measure.ts';
-import { describeAdapter, isSoftware, PROFILES, type Profile } from './profile.ts';
+import { describeAdapter, isSoftware, type Profile, profileFor } from './profile.ts';
 import type { Pace } from './submitter.ts';
 import { train } from './train.ts';
 import { Workspace } from './workspace.ts';
@@ -31,7 +31,7 @@ export class WebGpuBackend implements Backend {
     const { device } = connection;
     this.adapter = describeAdapter(device.adapterInfo);
     this.software = isSoftware(device.adapterInfo);
-    this.profile = options.profile ?? PROFILES[this.software ? 'software' : 'hardware'];
+    this.profile = profileFor(device, options.profile);
     this.submitMilliseconds = options.submitMilliseconds ?? 100;
   }
 

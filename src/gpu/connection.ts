@@ -1,4 +1,4 @@
-import { describeAdapter } from './profile.ts';
+import { describeAdapter, subgroupsAreQuads } from './profile.ts';
 
 /** Of one run. More would suggest that the work itself brings the driver down. */
 const MOST_LOSSES = 8;
@@ -12,6 +12,7 @@ export async function requestDevice(gpu: GPU | undefined): Promise<GPUDevice | u
   const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
   const device = await adapter.requestDevice({
     label: 'estimator-lab',
+    requiredFeatures: subgroupsAreQuads(adapter.features, adapter.info) ? ['subgroups'] : [],
     requiredLimits: { maxBufferSize, maxStorageBufferBindingSize },
   });
   origins.set(device, gpu);

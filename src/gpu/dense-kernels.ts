@@ -16,6 +16,7 @@ import rowValues from '../../shaders/importance/row-values.wgsl?raw';
 import seededNoise from '../../shaders/importance/seeded-noise.wgsl?raw';
 import batch from '../../shaders/lib/batch.wgsl?raw';
 import random from '../../shaders/lib/random.wgsl?raw';
+import welford from '../../shaders/lib/welford.wgsl?raw';
 import type { DenseJob, Stage } from '../engine/dense/runner.ts';
 import { fixedInputs, PIXELS_PER_DRAW } from '../engine/dense/runner.ts';
 import type { Node } from '../ir/node.ts';
@@ -113,7 +114,7 @@ export function denseKernels({ gradients: count }: DenseJob, profile: Profile): 
     sumRows: kernel('sum of rows', rowValues, weighting, sumRows),
     sumSamples: kernel('sum of samples', rowValues, weighting, sumSamples),
     weigh: kernel('weigh', rowValues, weigh),
-    adam: adamKernel(count, 0, [gradients], profile),
-    moments: assemble('moments', profile, [gradients, moments]),
+    adam: adamKernel(count, 0, [welford, gradients], profile),
+    moments: assemble('moments', profile, [welford, gradients, moments]),
   };
 }

@@ -131,7 +131,7 @@ export class FilterKernel {
     return {
       ...assemble(label, this.profile, [...common, ...parts], 1, scratch),
       buffers: buffersOf(filter),
-      hasTeams: team > 1,
+      teamSize: team,
     };
   }
 }

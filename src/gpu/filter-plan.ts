@@ -62,7 +62,7 @@ export class FilterPlan {
         ],
       ]),
     );
-    this.rows = new RowKernels(job, filter, profile, false);
+    this.rows = new RowKernels(job, filter, profile, 'terms');
     this.particleCost = sampleCost(filter) + work(filter.retrace) + MEMORY_COST * (10 + 4 * filter.sequence.stateSize);
     this.cost = filter.sequence.steps * (sum(layout.Ks) * this.particleCost * (1 + channels.length) + this.rows.cost);
   }

@@ -11,6 +11,7 @@ import type { Regions } from '../ir/hoist.ts';
 import type { Node } from '../ir/node.ts';
 import { doublings } from '../math/arrays.ts';
 import { HeldValues } from './held-values.ts';
+import type { Profile } from './profile.ts';
 import { type Access, constants, define, type Generated, known, printWgsl } from './wgsl.ts';
 
 /** The slots that `Weights` takes at the start of a state. */
@@ -99,14 +100,14 @@ function placeFeatures({ sampler, terms }: Pass): { local: Feature[]; stored: Fe
 
 /**
  * `weigh`, which leaves a sample's features in private variables and in scratch memory,
- * and `load_constants`, which reads up to `mostHeld` of the prepared values for it once.
+ * and `load_constants`, which reads some of the prepared values for it once.
  */
-export function generateWeigh(pass: Pass, mostHeld: number): Generated {
+export function generateWeigh(pass: Pass, profile: Profile): Generated {
   const { sampler } = pass;
   const { local, stored } = placeFeatures(pass);
   const localStarts = new Set(local.map(({ start }) => start));
   const featuresStart = drawsInScratch(sampler);
-  const held = new HeldValues(mostHeld);
+  const held = new HeldValues(profile.heldValues);
   const draw = (at: string): string => (featuresStart > 0 ? `scratch[scratch_at(${at})]` : `private_draws[${at}]`);
   const inputs = new Map<Node, Access>([
     ...regionReads(sampler.regions).map(held.holding),
@@ -119,26 +120,28 @@ export function generateWeigh(pass: Pass, mostHeld: number): Generated {
         localStarts.has(known(at)) ? `feature${known(at)}` : `scratch[scratch_at(${featuresStart} + ${text})]`,
     ],
   ]);
-  const { code, scratch } = printWgsl(
+  const { code, ...needs } = printWgsl(
     sampler.weigh,
     inputs,
     featuresStart + (stored.length > 0 ? sampler.featureCount : 0),
+    profile,
   );
   const lines = [
     ...local.map(({ start }) => `var<private> feature${start}: Real;`),
     held.declarations(),
     define('weigh() -> Sample', ['var sample: Sample;', code, 'return sample;']),
   ];
-  return { code: lines.join('\n'), scratch };
+  return { code: lines.join('\n'), ...needs };
 }
 
 /** `clear_sums`, `add_features` and `store_sums`, for just the channels that each feature is needed in. */
-export function generateSums(pass: Pass): string {
+export function generateSums(pass: Pass, { sumsInMemory }: Profile): string {
   const { sampler, terms } = pass;
   const { local, stored } = placeFeatures(pass);
   const inState = (channel: Channel, feature: string): string =>
     `states[slot_of(state, ${firstSlot(pass, channel)}u + ${feature})]`;
-  const inLocal = (channel: Channel, { start }: Feature): string => `sum_${channel}_${start}`;
+  const inLocal = (channel: Channel, place: number | string): string =>
+    `local_sums[${terms.channels().indexOf(channel) * local.length} + ${place}]`;
   const update = (channel: Channel, value: string, sum: (of: Channel) => string): string => {
     if (typeof channel === 'number') return `${sum(channel)} += lane_dot(coefficient${channel}, ${value});`;
     return `${sum(channel)} = add_${channel}(${sum(channel)}, ${value}, step${channel === 'w_rest' ? `, ${sum('w')}` : ''});`;
@@ -165,8 +168,8 @@ export function generateSums(pass: Pass): string {
           ? [`let coefficient${channel} = coefficient(${channel}u, row, samples, step);`]
           : [],
       ),
-    ...local.flatMap((feature) =>
-      eachChannel(feature, (channel) => update(channel, `feature${feature.start}`, (of) => inLocal(of, feature))),
+    ...local.flatMap((feature, place) =>
+      eachChannel(feature, (channel) => update(channel, `feature${feature.start}`, (of) => inLocal(of, place))),
     ),
     ...stored.flatMap((feature) =>
       eachElement(feature, [
@@ -175,11 +178,20 @@ export function generateSums(pass: Pass): string {
       ]),
     ),
   ];
-  const stores = local.flatMap((feature) =>
-    eachChannel(feature, (channel) => `${inState(channel, `${feature.start}u`)} = ${inLocal(channel, feature)};`),
-  );
+  // An index that is not a constant is what keeps a compiler from turning the array into locals.
+  const stores =
+    sumsInMemory && local.length > 0
+      ? [
+          `const STARTS = array<u32, ${local.length}>(${local.map(({ start }) => start)});`,
+          `for (var n = 0; n < ${local.length}; n++) {`,
+          ...terms.channels().map((channel) => `    ${inState(channel, 'STARTS[n]')} = ${inLocal(channel, 'n')};`),
+          '}',
+        ]
+      : local.flatMap((feature, place) =>
+          eachChannel(feature, (channel) => `${inState(channel, `${feature.start}u`)} = ${inLocal(channel, place)};`),
+        );
   return [
-    ...local.flatMap((feature) => eachChannel(feature, (channel) => `var<private> ${inLocal(channel, feature)}: f32;`)),
+    `var<private> local_sums: array<f32, ${Math.max(1, terms.channels().length * local.length)}>;`,
     define('clear_sums(state: u32)', clearings),
     define('add_features(state: u32, row: u32, samples: Bits, step: Step)', additions),
     define('store_sums(state: u32)', stores),

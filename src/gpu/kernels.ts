@@ -6,14 +6,11 @@ import fixedRows from '../../shaders/importance/fixed-rows.wgsl?raw';
 import givenNoise from '../../shaders/importance/given-noise.wgsl?raw';
 import memory from '../../shaders/importance/memory.wgsl?raw';
 import merge from '../../shaders/importance/merge.wgsl?raw';
-import moments from '../../shaders/importance/moments.wgsl?raw';
-import outputs from '../../shaders/importance/outputs.wgsl?raw';
 import pullBack from '../../shaders/importance/pull-back.wgsl?raw';
 import rowValues from '../../shaders/importance/row-values.wgsl?raw';
 import sample from '../../shaders/importance/sample.wgsl?raw';
 import seededNoise from '../../shaders/importance/seeded-noise.wgsl?raw';
 import states from '../../shaders/importance/states.wgsl?raw';
-import traces from '../../shaders/importance/traces.wgsl?raw';
 import batch from '../../shaders/lib/batch.wgsl?raw';
 import fourLanes from '../../shaders/lib/four-lanes.wgsl?raw';
 import functions from '../../shaders/lib/functions.wgsl?raw';
@@ -27,11 +24,9 @@ import gather from '../../shaders/replay/gather.wgsl?raw';
 import statistics from '../../shaders/replay/statistics.wgsl?raw';
 import laneRows from '../../shaders/training/lane-rows.wgsl?raw';
 import type { Job, Pass } from '../engine/job.ts';
-import type { Combinations } from '../engine/layout.ts';
 import { DeviceLimitError } from '../errors.ts';
 import type { Role } from '../estimators/record.ts';
 import type { Replay } from '../estimators/replay.ts';
-import { isNoisy } from '../ir/node.ts';
 import { definedNodes, type Statement } from '../ir/schedule.ts';
 import { formatCount, LIMITS } from '../limits.ts';
 import { Stream } from '../math/random.ts';
@@ -44,8 +39,9 @@ import {
   regionSizes,
   stateLayout,
 } from './generate-sampler.ts';
-import type { Profile } from './profile.ts';
-import { constants } from './wgsl.ts';
+import { type Profile, QUAD } from './profile.ts';
+import { QUAD_DIRECTIVES } from './quad-blocks.ts';
+import { constants, type Generated, lanesFor } from './wgsl.ts';
 
 /** A compute shader, with what the host needs to know to bind it and to cut its work up. */
 export interface KernelSource {
@@ -53,8 +49,8 @@ export interface KernelSource {
   readonly code: string;
   readonly workgroupSize: number;
   readonly scratchBytesPerThread: number;
-  /** Whether the threads of a workgroup work together, so that a slice cannot part them. */
-  readonly hasTeams?: boolean;
+  /** This many neighbouring threads work together. A dispatch is made up to whole teams, and no slice parts one. */
+  readonly teamSize?: number;
   /** The workspace's names for any buffers that the shader calls something else. */
   readonly buffers?: Readonly<Record<string, string>>;
 }
@@ -90,17 +86,6 @@ export function memoryOf({ sampler, kind }: Pass): string[] {
   return [regionSizes(sampler.regions), random, memory, ...rows];
 }
 
-/** Each lane is another copy of the code for the driver to compile. */
-const MOST_STATEMENTS_IN_LANES = 1_500;
-
-/** Lanes share their integers, so a sample that has integers of its own takes a thread to itself. */
-export function lanesFor(routine: readonly Statement[], profile: Profile): number {
-  const nodes = definedNodes(routine);
-  return nodes.length > MOST_STATEMENTS_IN_LANES || nodes.some((node) => node.integer && isNoisy(node))
-    ? 1
-    : profile.lanes;
-}
-
 export function assemble(
   label: string,
   profile: Profile,
@@ -123,6 +108,18 @@ export function assemble(
   };
 }
 
+/** A kernel around a routine that works on several samples at once, where the profile has lanes. */
+export function assembleInLanes(
+  label: string,
+  profile: Profile,
+  parts: readonly string[],
+  routine: readonly Statement[],
+  { scratch, hasQuads }: Generated,
+): KernelSource {
+  const kernel = assemble(label, profile, parts, lanesFor(routine, profile), scratch);
+  return hasQuads ? { ...kernel, code: `${QUAD_DIRECTIVES}\n${kernel.code}`, teamSize: QUAD } : kernel;
+}
+
 export function requireShort(routine: readonly Statement[]): void {
   if (definedNodes(routine).length <= LIMITS.shaderStatements) return;
   throw new DeviceLimitError(
@@ -132,9 +129,10 @@ export function requireShort(routine: readonly Statement[]): void {
 
 export function sampleKernel(job: Job, pass: Pass, profile: Profile): KernelSource {
   requireShort(pass.sampler.weigh);
-  const { code, scratch } = generateWeigh(pass, profile.heldValues);
+  const weigh = generateWeigh(pass, profile);
   const switches = constants({
     KEEPS_LOG_WEIGHTS: pass === job.passes[0] && (job.keptLogWeights > 0 || job.replay !== undefined),
+    HAS_QUADS: weigh.hasQuads === true,
     HAS_REPLAY: job.replay !== undefined,
   });
 
@@ -148,12 +146,12 @@ export function sampleKernel(job: Job, pass: Pass, profile: Profile): KernelSour
     stateLayout(pass),
     states,
     rowValues,
-    code,
-    generateSums(pass),
+    weigh.code,
+    generateSums(pass, profile),
     sample,
   ];
   return {
-    ...assemble(`${pass.kind} sample`, profile, parts, lanesFor(pass.sampler.weigh, profile), scratch),
+    ...assembleInLanes(`${pass.kind} sample`, profile, parts, pass.sampler.weigh, weigh),
     buffers: buffersOf(pass),
   };
 }
@@ -169,22 +167,6 @@ export function pullBackKernel({ layout }: Job, pass: Pass, profile: Profile, ro
   return {
     ...assemble(role ? `${pass.kind} ${role} pull-back` : 'diagnostics', profile, parts, 1, scratch),
     buffers: buffersOf(pass),
-  };
-}
-
-/** `output_of`, which combines sums into an output. */
-export function outputReader({ width }: Combinations): string[] {
-  return [constants({ PAIRS_PER_OUTPUT: width / 2 }), outputs];
-}
-
-export function outputKernels(
-  combinations: Combinations,
-  profile: Profile,
-): Record<'moments' | 'traces', KernelSource> {
-  const common = outputReader(combinations);
-  return {
-    moments: assemble('moments', profile, [...common, moments]),
-    traces: assemble('traces', profile, [...common, traces]),
   };
 }
 

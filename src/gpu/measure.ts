@@ -2,8 +2,8 @@ import { batchesAcross, type Progress, type Tally } from '../engine/backend.ts';
 import type { Job } from '../engine/job.ts';
 import { clamp } from '../math/arrays.ts';
 import { BatchMoments } from '../math/moments.ts';
-import { outputKernels } from './kernels.ts';
-import { MEMORY_COST } from './split.ts';
+import { endingFromSums } from './ending.ts';
+import { fusedEnding } from './fused-ending.ts';
 import { type Pace, Submitter } from './submitter.ts';
 import { TilePlan } from './tile-plan.ts';
 import type { Workspace } from './workspace.ts';
@@ -12,27 +12,26 @@ import type { Workspace } from './workspace.ts';
 const REPLICATES_PER_BLOCK = 1_024;
 /** Larger tiles spend less on starting threads, and smaller ones report progress sooner. */
 const SUBMITS_PER_TILE = 2.7;
-const MOMENT_COST = 4 * MEMORY_COST;
-/** Of `Moments` in shaders/importance/moments.wgsl. */
+/** Of `Moments` in shaders/lib/welford.wgsl. */
 export const MOMENT_BYTES = 12;
 
 /** Takes a job's replicates to their moments, a tile at a time. */
 export async function* measure(job: Job, workspace: Workspace, pace: Pace): AsyncGenerator<Progress, void> {
   const { layout, traced, tracedReplicates, firstReplicate = 0 } = job;
-  const plan = await TilePlan.of(job, pace.profile, true);
-  const { moments, traces } = outputKernels(plan.combinations, pace.profile);
+  const ending = fusedEnding(job, pace.profile) ?? endingFromSums(job, pace.profile);
+  const plan = await TilePlan.of(job, pace.profile, ending.startsFrom);
   const { fewestReplicates, mostReplicates } = plan.split;
   const batches = batchesAcross(job.layout.outputs);
   await workspace.allocate({
     ...plan.buffers,
+    ...ending.buffers,
     moments: MOMENT_BYTES * layout.outputs * batches,
-    traced: Uint32Array.from(traced),
     traces: 4 * traced.length * tracedReplicates,
   });
-  const submitter = await Submitter.create(workspace, [...plan.kernels, moments, traces], pace);
+  const submitter = await Submitter.create(workspace, [...plan.kernels, ...ending.kernels], pace);
   const finishedBlocks = new BatchMoments(layout.outputs, batches);
   const blockSize = REPLICATES_PER_BLOCK * batches;
-  const replicateCost = plan.replicateCost + MOMENT_COST * layout.outputs;
+  const replicateCost = plan.replicateCost + ending.replicateCost;
 
   for (let done = firstReplicate; done < job.replicates; ) {
     if (done > firstReplicate && done % blockSize === 0) {
@@ -48,10 +47,7 @@ export async function* measure(job: Job, workspace: Workspace, pace: Pace): Asyn
     const even = affordable > batches ? affordable - (affordable % batches) : affordable;
     const count = Math.min(even, job.replicates - done, blockSize - (done % blockSize));
     const tile = await plan.run(submitter, done, count, job.lanes?.step);
-    const values = { ...tile, batches, kept_replicates: tracedReplicates };
-    const batchesInTile = Math.min(batches, count);
-    await submitter.dispatch(moments, layout.outputs * batchesInTile, (MOMENT_COST * count) / batchesInTile, values);
-    if (done < tracedReplicates) await submitter.dispatch(traces, traced.length * count, 2 * MOMENT_COST, values);
+    await ending.run(submitter, { ...tile, batches, kept_replicates: tracedReplicates });
     await submitter.flush();
     await submitter.mark(['moments', 'worst_fault', 'kept_log_weights', 'traces']);
     done += count;

@@ -1,5 +1,6 @@
 import type { Job, Pass } from '../engine/job.ts';
 import { sum } from '../math/arrays.ts';
+import type { Reach } from './ending.ts';
 import { stateSize } from './generate-sampler.ts';
 import { type KernelSource, mergeKernel, sampleKernel, streamOf } from './kernels.ts';
 import type { Profile } from './profile.ts';
@@ -24,10 +25,10 @@ export class PassPlan {
     private readonly pass: Pass,
     private readonly waves: readonly (readonly Wave[])[],
     profile: Profile,
-    hasDiagnostics: boolean,
+    reach: Reach,
     private readonly replay?: ReplayPlan,
   ) {
-    this.rows = new RowKernels(job, pass, profile, hasDiagnostics);
+    this.rows = new RowKernels(job, pass, profile, reach);
     this.sample = sampleKernel(job, pass, profile);
     this.merge = mergeKernel(pass, profile);
 

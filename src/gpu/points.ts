@@ -6,10 +6,10 @@ import type { Node } from '../ir/node.ts';
 import { work } from '../ir/schedule.ts';
 import { clamp } from '../math/arrays.ts';
 import { regionReads, regionSizes } from './generate-sampler.ts';
-import { assemble, lanesFor, requireShort } from './kernels.ts';
+import { assembleInLanes, requireShort } from './kernels.ts';
 import { MEMORY_COST } from './split.ts';
 import { type Pace, Submitter } from './submitter.ts';
-import { type Access, define, printWgsl } from './wgsl.ts';
+import { type Access, define, lanesFor, printWgsl } from './wgsl.ts';
 import type { Workspace } from './workspace.ts';
 
 const MOST_VALUES = 2 ** 22;
@@ -24,10 +24,11 @@ export async function openPoints(job: PointJob, workspace: Workspace, pace: Pace
     [job.deviation, (_, at) => `deviations[of_point(${at})]`],
     [job.results, (_, at) => `results[of_point(${at})]`],
   ]);
-  const { code, scratch } = printWgsl(routine, inputs);
-  const parts = [regionSizes(regions), memory, define('visit()', [code]), points];
-  const kernel = assemble('points', pace.profile, parts, lanes, scratch);
-  const capacity = lanes * clamp(Math.floor(MOST_VALUES / (size + resultSize) / lanes), 1, MOST_POINTS / lanes);
+  const visit = printWgsl(routine, inputs, 0, pace.profile);
+  const parts = [regionSizes(regions), memory, define('visit()', [visit.code]), points];
+  const kernel = assembleInLanes('points', pace.profile, parts, routine, visit);
+  const perTeam = lanes * (kernel.teamSize ?? 1);
+  const capacity = perTeam * clamp(Math.floor(MOST_VALUES / (size + resultSize) / perTeam), 1, MOST_POINTS / perTeam);
   await workspace.allocate({
     prepared: 4 * (regions.shared.size + regions.perExample.size),
     deviations: 4 * size * capacity,
@@ -38,8 +39,8 @@ export async function openPoints(job: PointJob, workspace: Workspace, pace: Pace
 
   async function evaluateSome(deviations: Float64Array, results: Float64Array): Promise<void> {
     const count = deviations.length / size;
-    const threads = Math.ceil(count / lanes);
-    const stride = threads * lanes;
+    const stride = perTeam * Math.ceil(count / perTeam);
+    const threads = stride / lanes;
     const columns = new Float32Array(size * stride);
     for (let point = 0; point < count; point++) {
       for (let n = 0; n < size; n++) columns[n * stride + point] = deviations[point * size + n];

@@ -5,6 +5,12 @@ export interface Profile {
   readonly workgroupSize: number;
   /** Prepared values that a thread keeps in locals, where a load costs more than a register. */
   readonly heldValues: number;
+  /** Whether running sums are kept in memory. In locals, SwiftShader copies each one three times in every turn of a loop. */
+  readonly sumsInMemory: boolean;
+  /** Whether four threads may share each load of data, on a device whose subgroups are just those four. */
+  readonly sharesLoads: boolean;
+  /** The most outputs at one K that a thread works out by itself. More would take longer to compile than they save. */
+  readonly heldOutputs: number;
   /** Threads that it takes to keep the device busy. */
   readonly threadsToFill: number;
   /** The fewest threads worth a submit of their own, however slow each one is. */
@@ -23,6 +29,9 @@ export const PROFILES = {
     lanes: 4,
     workgroupSize: 16,
     heldValues: 192,
+    sumsInMemory: true,
+    sharesLoads: true,
+    heldOutputs: 64,
     threadsToFill: 256,
     smallestSlice: 32,
     teamsFromK: 1_024,
@@ -34,6 +43,9 @@ export const PROFILES = {
     lanes: 1,
     workgroupSize: 64,
     heldValues: 0,
+    sumsInMemory: false,
+    sharesLoads: false,
+    heldOutputs: 0,
     threadsToFill: 65_536,
     smallestSlice: 4_096,
     teamsFromK: 32,
@@ -42,6 +54,20 @@ export const PROFILES = {
     bufferBytes: 120 * 2 ** 20,
   },
 } as const satisfies Record<string, Profile>;
+
+/** The threads that share loads. */
+export const QUAD = 4;
+
+/** SwiftShader's are: it runs each four neighbouring threads as one. */
+export function subgroupsAreQuads(features: GPUSupportedFeatures, info: GPUAdapterInfo): boolean {
+  return info.subgroupMaxSize === QUAD && isSoftware(info) && features.has('subgroups');
+}
+
+/** `wanted`, or the usual one for the adapter, less what the device cannot do. */
+export function profileFor({ adapterInfo, features }: GPUDevice, wanted?: Profile): Profile {
+  const profile = wanted ?? PROFILES[isSoftware(adapterInfo) ? 'software' : 'hardware'];
+  return { ...profile, sharesLoads: profile.sharesLoads && subgroupsAreQuads(features, adapterInfo) };
+}
 
 export function describeAdapter({ vendor, architecture, device, description }: GPUAdapterInfo): string {
   return description || [vendor, architecture, device].filter(Boolean).join(' ') || 'unnamed adapter';

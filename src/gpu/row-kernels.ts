@@ -1,6 +1,7 @@
 import type { Job, Pass } from '../engine/job.ts';
 import { work } from '../ir/schedule.ts';
 import { sum } from '../math/arrays.ts';
+import type { Reach } from './ending.ts';
 import type { KernelSource } from './kernels.ts';
 import { buffersOf, pullBackKernel } from './kernels.ts';
 import type { Profile } from './profile.ts';
@@ -21,12 +22,14 @@ export class RowKernels {
     private readonly job: Job,
     private readonly pass: Pass,
     profile: Profile,
-    hasDiagnostics: boolean,
+    reach: Reach,
   ) {
     this.followers = pass.kind === 'replay' ? [] : followKernels(pass, profile);
     this.pullBacks = [
-      ...(hasDiagnostics ? [{ kernel: pullBackKernel(job, pass, profile), terms: 1, cost: 20 * MEMORY_COST }] : []),
-      ...pass.terms.roles.map((role) => ({
+      ...(reach === 'diagnostics'
+        ? [{ kernel: pullBackKernel(job, pass, profile), terms: 1, cost: 20 * MEMORY_COST }]
+        : []),
+      ...(reach === 'states' ? [] : pass.terms.roles).map((role) => ({
         kernel: pullBackKernel(job, pass, profile, role),
         terms: pass.terms.of(role).length,
         cost: MEMORY_COST * (10 + work(pass.sampler.pullBacks[role]) / 2),

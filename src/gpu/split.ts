@@ -3,8 +3,8 @@ import { work } from '../ir/schedule.ts';
 import { clamp } from '../math/arrays.ts';
 import { statisticValueCount } from './generate-replay.ts';
 import { stateSize } from './generate-sampler.ts';
-import { lanesFor } from './kernels.ts';
 import type { Profile } from './profile.ts';
+import { lanesFor } from './wgsl.ts';
 
 /** Longer serial sums lose accuracy in f32. */
 const LONGEST_SEGMENT = 256;

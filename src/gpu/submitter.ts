@@ -48,12 +48,11 @@ export class Submitter {
     pace: Pace,
     mostThreads = Infinity,
   ): Promise<Submitter> {
-    const { bufferBytes, threadsToFill, workgroupSize } = pace.profile;
+    const { bufferBytes, threadsToFill } = pace.profile;
     const scratchPerThread = Math.max(...sources.map((source) => source.scratchBytesPerThread));
-    const scratchThreads = clamp(
-      Math.floor(bufferBytes / scratchPerThread),
-      sources.some(({ hasTeams }) => hasTeams) ? workgroupSize : 1,
-      Math.min(mostThreads, 4 * threadsToFill),
+    const scratchThreads = Math.max(
+      Math.min(Math.floor(bufferBytes / scratchPerThread), mostThreads, 4 * threadsToFill),
+      ...sources.map(({ teamSize = 1 }) => teamSize),
     );
     const scratch = Math.ceil((scratchPerThread * scratchThreads) / 16) * 16;
     await workspace.allocate({ scratch, dispatch: MOST_DISPATCHES * DISPATCH_BYTES });
@@ -61,7 +60,9 @@ export class Submitter {
     return new Submitter(workspace, pace, scratch);
   }
 
-  async dispatch(source: KernelSource, threads: number, costPerThread: number, values: DispatchValues): Promise<void> {
+  async dispatch(source: KernelSource, wanted: number, costPerThread: number, values: DispatchValues): Promise<void> {
+    const { teamSize = 1 } = source;
+    const threads = teamSize * Math.ceil(wanted / teamSize);
     const { smallestSlice } = this.pace.profile;
     const mostThreads = this.mostThreads(source);
     for (let first = 0; first < threads; ) {
@@ -117,10 +118,9 @@ export class Submitter {
   }
 
   /** Of one slice. */
-  private mostThreads({ workgroupSize, hasTeams, scratchBytesPerThread }: KernelSource): number {
-    const unit = hasTeams ? workgroupSize : 1;
+  private mostThreads({ workgroupSize, teamSize = 1, scratchBytesPerThread }: KernelSource): number {
     const withScratch = scratchBytesPerThread > 0 ? this.scratchBytes / scratchBytesPerThread : Infinity;
-    return Math.min(unit * Math.floor(withScratch / unit), MOST_WORKGROUPS * workgroupSize);
+    return Math.min(teamSize * Math.floor(withScratch / teamSize), MOST_WORKGROUPS * workgroupSize);
   }
 
   private async record(cost: number, command: Command): Promise<void> {

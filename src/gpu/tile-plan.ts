@@ -1,6 +1,6 @@
 import { type Job, largestK, rowsPerReplicate } from '../engine/job.ts';
-import type { Combinations } from '../engine/layout.ts';
 import { sum } from '../math/arrays.ts';
+import type { Reach } from './ending.ts';
 import type { FilterPlan } from './filter-plan.ts';
 import { stateBytes } from './generate-sampler.ts';
 import type { KernelSource } from './kernels.ts';
@@ -11,22 +11,9 @@ import type { BufferSpec } from './residence.ts';
 import { rowValueCount, type Split, splitJob } from './split.ts';
 import type { DispatchValues, Submitter } from './submitter.ts';
 
-/** Two sources, then their two factors, as `EntryPair` in shaders/importance/outputs.wgsl. */
-function packEntries({ sources, factors }: Combinations): Uint32Array<ArrayBuffer> {
-  const words = new Uint32Array(2 * sources.length);
-  const floats = new Float32Array(words.buffer);
-  for (let entry = 0; entry < sources.length; entry++) {
-    const at = 2 * entry - (entry % 2);
-    words[at] = sources[entry];
-    floats[at + 2] = factors[entry];
-  }
-  return words;
-}
-
-/** The kernels, buffers and dispatches that take a range of replicates from noise to their rows of sums. */
+/** The kernels, buffers and dispatches that take a range of replicates from noise to their states, or to their rows of sums. */
 export class TilePlan {
   readonly split: Split;
-  readonly combinations: Combinations;
   readonly buffers: Readonly<Record<string, BufferSpec>>;
   /** The rough cost of one replicate, in the submitter's units. */
   readonly replicateCost: number;
@@ -35,11 +22,11 @@ export class TilePlan {
   private readonly passes: readonly PassPlan[];
 
   /** A particle filter's code is loaded only for a job that has one. */
-  static async of(job: Job, profile: Profile, hasDiagnostics: boolean): Promise<TilePlan> {
+  static async of(job: Job, profile: Profile, reach: Reach): Promise<TilePlan> {
     return new TilePlan(
       job,
       profile,
-      hasDiagnostics,
+      reach,
       job.filter && new (await import('./filter-plan.ts')).FilterPlan(job, job.filter, profile),
     );
   }
@@ -47,7 +34,7 @@ export class TilePlan {
   private constructor(
     private readonly job: Job,
     profile: Profile,
-    hasDiagnostics: boolean,
+    private readonly reach: Reach,
     private readonly filter?: FilterPlan,
   ) {
     const { layout, lanes } = job;
@@ -58,23 +45,22 @@ export class TilePlan {
     this.mostThreads = job.filter
       ? Infinity
       : rows * split.statesPerRow * Math.max(1, ...job.passes.map(({ terms }) => terms.all.length));
-    this.combinations = layout.combinations(rowsPerReplicate(job));
     this.passes = [...split.waves].map(
       ([pass, waves], n) =>
-        new PassPlan(job, pass, waves, profile, hasDiagnostics && n === 0, pass.kind === 'replay' ? replay : undefined),
+        new PassPlan(job, pass, waves, profile, n === 0 ? reach : 'terms', pass.kind === 'replay' ? replay : undefined),
     );
     this.replicateCost = rowsPerReplicate(job) * (sum(this.passes.map(({ cost }) => cost)) + (this.filter?.cost ?? 0));
+    const spareThreads = Math.max(...this.kernels.map(({ teamSize = 1 }) => teamSize)) - 1;
     const coordinates = lanes?.shifts[0].length ?? 0;
     const shifts = new Float32Array(coordinates * job.replicates);
     for (const [lane, own] of lanes?.shifts.entries() ?? []) shifts.set(own, lane * coordinates);
     this.buffers = Object.assign(
       {
-        states: stateBytes(split.stateSize, split.statesPerRow * rows),
-        sums: 4 * layout.sumsPerK * layout.Ks.length * split.mostReplicates,
+        states: stateBytes(split.stateSize, split.statesPerRow * rows + spareThreads),
+        sums: reach === 'states' ? 0 : 4 * layout.sumsPerK * layout.Ks.length * split.mostReplicates,
         row_values: 4 * rowValueCount(job) * rows,
         values_of_k: Uint32Array.from(layout.Ks),
         worst_fault: 4,
-        entries: packEntries(this.combinations),
         kept_log_weights: 4 * job.keptLogWeights,
         lane_seeds: Uint32Array.from(lanes?.seeds ?? []),
         shifts,
@@ -89,7 +75,7 @@ export class TilePlan {
     return [...this.passes.flatMap(({ kernels }) => kernels), ...(this.filter?.kernels ?? [])];
   }
 
-  /** Returns what kernels that read the sums have to be told. */
+  /** Returns what later kernels have to be told. */
   async run(submitter: Submitter, firstReplicate: number, replicates: number, step = 0): Promise<DispatchValues> {
     const { job, split } = this;
     const { layout, batch, seed, lanes } = job;
@@ -104,7 +90,7 @@ export class TilePlan {
       kept: job.keptLogWeights,
       kept_replicates: Math.ceil(job.keptLogWeights / largestK(job)),
     };
-    await submitter.clear('sums', 4 * replicates * layout.Ks.length * layout.sumsPerK);
+    if (this.reach !== 'states') await submitter.clear('sums', 4 * replicates * layout.Ks.length * layout.sumsPerK);
     const rows = rowsPerReplicate(job);
     for (let first = 0; first < rows; first += split.examplesPerTile) {
       const tile = { ...common, first_example: first, examples: Math.min(split.examplesPerTile, rows - first) };

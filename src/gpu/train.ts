@@ -1,7 +1,7 @@
 import { DIAGNOSTICS } from '../engine/layout.ts';
 import { type LaneStates, stepFactors, type TrainingJob } from '../engine/training.ts';
 import { clamp } from '../math/arrays.ts';
-import { outputReader } from './kernels.ts';
+import { outputReader } from './outputs.ts';
 import { MEMORY_COST } from './split.ts';
 import { bitsOf, type Pace, Submitter } from './submitter.ts';
 import { TilePlan } from './tile-plan.ts';
@@ -14,10 +14,12 @@ export const COORDINATE_COST = 14 * MEMORY_COST;
 export async function* train(job: TrainingJob, workspace: Workspace, pace: Pace): AsyncGenerator<LaneStates, void> {
   const { replicates: lanes, stepScales } = job;
   const coordinates = stepScales.length;
-  const plan = await TilePlan.of(job, pace.profile, false);
-  const adam = adamKernel(coordinates, DIAGNOSTICS.length, outputReader(plan.combinations), pace.profile);
+  const plan = await TilePlan.of(job, pace.profile, 'terms');
+  const { reader, entries } = outputReader(job);
+  const adam = adamKernel(coordinates, DIAGNOSTICS.length, reader, pace.profile);
   await workspace.allocate({
     ...plan.buffers,
+    entries,
     running_means: 8 * lanes * coordinates,
     learning_rates: Float32Array.from(job.learningRates),
     step_scales: Float32Array.from(stepScales),

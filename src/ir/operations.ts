@@ -24,6 +24,7 @@ export type OperationName =
   | 'exp'
   | 'log'
   | 'log1p'
+  | 'softplus'
   | 'sqrt'
   | 'tanh'
   | 'expm1'
@@ -69,6 +70,12 @@ export const OPERATIONS: Readonly<Record<OperationName, OperationRule>> = {
   exp: { value: Math.exp, wgsl: 'exp', pullBack: (g, adjoint, _, result) => [g.mul(adjoint, result)] },
   log: { value: Math.log, wgsl: 'log', pullBack: (g, adjoint, [a]) => [g.div(adjoint, a)] },
   log1p: { value: Math.log1p, wgsl: 'log1p', pullBack: (g, adjoint, [a]) => [g.div(adjoint, g.add(1, a))] },
+  /** log(1 + exp(x)), from x and exp(-|x|), which its slope needs too. */
+  softplus: {
+    value: (x, small) => Math.max(x, 0) + Math.log1p(small),
+    wgsl: 'softplus',
+    pullBack: (g, adjoint, [x, small]) => [g.mul(adjoint, g.div(g.ifLess(x, 0, small, 1), g.add(1, small)))],
+  },
   sqrt: { value: Math.sqrt, wgsl: 'sqrt', pullBack: (g, adjoint, _, result) => [g.div(adjoint, g.mul(2, result))] },
   tanh: {
     value: Math.tanh,

@@ -14,6 +14,23 @@ export interface Dialect {
   loop(name: string, from: string, to: string, step: number): string;
   /** Sums longer than this are added up in chunks. */
   readonly longestSerialSum: number;
+  /** A quicker way through a loop, if the dialect has one for it. */
+  inBlocks?(index: Index, body: readonly Statement[]): Blocks | undefined;
+}
+
+/** What the code around a loop's body calls things. */
+export interface Surroundings {
+  name(node: Node): string;
+  /** The expression for an operation or a load, whose arguments are called what `nameOf` says. */
+  expression(node: Node, nameOf: (arg: Node) => string): string;
+  /** The variable that a sum's terms are added to. */
+  total(sum: Node): string;
+}
+
+/** A loop's body for `size` positions at once, from the index on. */
+export interface Blocks {
+  readonly size: number;
+  print(around: Surroundings): string[];
 }
 
 /** Writes `a + b` or `-a` for an operator, and a call for anything else. */
@@ -33,14 +50,14 @@ export function print(statements: readonly Statement[], dialect: Dialect): strin
     return names.get(node) as string;
   }
 
-  function define(node: Node): string | undefined {
+  function expression(node: Node, nameOf: (arg: Node) => string): string {
     const [array, at] = node.args;
-    if (node.kind === 'operation') return dialect.value(text(node), dialect.operation(node, node.args.map(text)));
-    if (node.kind === 'load')
-      return dialect.value(
-        text(node),
-        dialect.element((array.kind === 'input' && recurrences.get(array.free[0])) || array, at, text(at)),
-      );
+    if (node.kind === 'operation') return dialect.operation(node, node.args.map(nameOf));
+    return dialect.element((array.kind === 'input' && recurrences.get(array.free[0])) || array, at, nameOf(at));
+  }
+
+  function define(node: Node): string | undefined {
+    if (node.kind === 'operation' || node.kind === 'load') return dialect.value(text(node), expression(node, text));
     if (node.kind === 'sum') return dialect.total(text(node));
     if (node.kind !== 'table' || node.dense) return undefined;
     const zero = dialect.constant({ ...node, kind: 'constant', value: 0 });
@@ -52,21 +69,34 @@ export function print(statements: readonly Statement[], dialect: Dialect): strin
     const totals = body.flatMap((part) =>
       part.kind === 'store' && part.target.kind === 'sum' ? [text(part.target)] : [],
     );
-    if (index.extent <= dialect.longestSerialSum || totals.length === 0) {
-      lines.push(`${indent}${dialect.loop(name, '0', `${index.extent}`, 1)} {`);
-      block(body, `${indent}  `, '');
-    } else {
-      const chunk = Math.ceil(Math.sqrt(index.extent));
-      lines.push(`${indent}${dialect.loop(`${name}_chunk`, '0', `${index.extent}`, chunk)} {`);
-      for (const total of totals) lines.push(`${indent}  ${dialect.total(`${total}_chunk`)}`);
-      lines.push(
-        `${indent}  ${dialect.loop(name, `${name}_chunk`, `min(${name}_chunk + ${chunk}, ${index.extent})`, 1)} {`,
-      );
-      block(body, `${indent}    `, '_chunk');
-      lines.push(`${indent}  }`);
-      for (const total of totals) lines.push(`${indent}  ${total} += ${total}_chunk;`);
+    function stretch(first: number, end: number, step: number, printBody: typeof oneByOne): void {
+      if (end - first <= step * dialect.longestSerialSum || totals.length === 0) {
+        lines.push(`${indent}${dialect.loop(name, `${first}`, `${end}`, step)} {`);
+        printBody(`${indent}  `, '');
+      } else {
+        const chunk = step * Math.ceil(Math.sqrt((end - first) / step));
+        lines.push(`${indent}${dialect.loop(`${name}_chunk`, `${first}`, `${end}`, chunk)} {`);
+        for (const total of totals) lines.push(`${indent}  ${dialect.total(`${total}_chunk`)}`);
+        lines.push(
+          `${indent}  ${dialect.loop(name, `${name}_chunk`, `min(${name}_chunk + ${chunk}, ${end})`, step)} {`,
+        );
+        printBody(`${indent}    `, '_chunk');
+        lines.push(`${indent}  }`);
+        for (const total of totals) lines.push(`${indent}  ${total} += ${total}_chunk;`);
+      }
+      lines.push(`${indent}}`);
     }
-    lines.push(`${indent}}`);
+    const oneByOne = (inner: string, totalSuffix: string): void => block(body, inner, totalSuffix);
+
+    const blocks = dialect.inBlocks?.(index, body);
+    const blocksEnd = blocks ? index.extent - (index.extent % blocks.size) : 0;
+    if (blocks) {
+      stretch(0, blocksEnd, blocks.size, (inner, totalSuffix) => {
+        const around = { name: text, expression, total: (sum: Node) => text(sum) + totalSuffix };
+        lines.push(...blocks.print(around).map((line) => inner + line));
+      });
+    }
+    if (blocksEnd < index.extent) stretch(blocksEnd, index.extent, 1, oneByOne);
   }
 
   function block(body: readonly Statement[], indent: string, totalSuffix: string): void {

@@ -21,7 +21,7 @@ function expOfMinusAbsolute(g: Graph, x: Node): Node {
 
 /** log(1 + exp(x)) */
 export function softplus(g: Graph, x: Node): Node {
-  return g.add(g.ifLess(x, 0, 0, x), g.apply('log1p', expOfMinusAbsolute(g, x)));
+  return g.apply('softplus', x, expOfMinusAbsolute(g, x));
 }
 
 /** Whether a node reads neither noise nor a learnable value. */

@@ -16,9 +16,12 @@ async function runShader(device, library, body, count) {
   return [...new Uint32Array(await residence.read('out'))];
 }
 
-// The device has WebGPU's default limits and no optional feature, which is all that the lab may count on.
+// The device has WebGPU's default limits, which is all that the lab may count on. Its one optional feature is used only
+// under the software profile, so the hardware profile's tests show that the lab can do without.
 window.ready = navigator.gpu.requestAdapter().then(async (adapter) => {
   if (!adapter) throw new Error('There is no WebGPU adapter.');
-  const device = await adapter.requestDevice();
+  const device = await adapter.requestDevice({
+    requiredFeatures: adapter.features.has('subgroups') ? ['subgroups'] : [],
+  });
   return { lab, device, runShader: (...args) => runShader(device, ...args) };
 });

@@ -37,7 +37,7 @@ function bytesIn(space, code) {
   const numberOf = (text) =>
     new Function('max', `return ${text.replace(/(\d)u/g, '$1').replace(/[A-Z_]+/g, constant)}`)(Math.max);
   const real = code.includes('alias Real = vec4f') ? 16 : 4;
-  const sizes = { u32: 4, f32: 4, vec4u: 16, vec4f: 16, Real: real, Words: 4 * real };
+  const sizes = { u32: 4, f32: 4, vec4u: 16, vec4f: 16, Real: real, Words: 4 * real, Moments: 12 };
   const declared = code.matchAll(new RegExp(`var<${space}> \\w+: (?:array<(\\w+), (.+)>|(\\w+));`, 'g'));
   return sum([...declared].map(([, element, count, type]) => sizes[type] ?? sizes[element] * numberOf(count)));
 }
