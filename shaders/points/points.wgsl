@@ -1,10 +1,15 @@
 // Runs one routine on points that the host gives. `dispatch.replicates` threads share the work, and each takes LANES
-// points. One coordinate of all points lies together. Generated: visit.
+// points. A point's SIZE coordinates lie together, and so does one result of all points. Generated: SIZE, visit.
 
-@group(0) @binding(4) var<storage, read> deviations: array<Real>;
+@group(0) @binding(4) var<storage, read> deviations: array<f32>;
 @group(0) @binding(5) var<storage, read_write> results: array<Real>;
 
 var<private> point: u32;
+
+fn deviation(coordinate: i32) -> Real {
+  let at = (point * LANES + vec4u(LANE_NUMBERS)) * SIZE + u32(coordinate);
+  return from_vec4(vec4f(deviations[at.x], deviations[at.y], deviations[at.z], deviations[at.w]));
+}
 
 fn of_point(at: i32) -> u32 {
   return u32(at) * dispatch.replicates + point;

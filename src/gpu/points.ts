@@ -9,7 +9,7 @@ import { regionReads, regionSizes } from './generate-sampler.ts';
 import { assembleInLanes, requireShort } from './kernels.ts';
 import { MEMORY_COST } from './split.ts';
 import { type Pace, Submitter } from './submitter.ts';
-import { type Access, define, lanesFor, printWgsl } from './wgsl.ts';
+import { type Access, constants, define, lanesFor, printWgsl } from './wgsl.ts';
 import type { Workspace } from './workspace.ts';
 
 const MOST_VALUES = 2 ** 22;
@@ -21,11 +21,11 @@ export async function openPoints(job: PointJob, workspace: Workspace, pace: Pace
   const lanes = lanesFor(routine, pace.profile);
   const inputs = new Map<Node, Access>([
     ...regionReads(regions),
-    [job.deviation, (_, at) => `deviations[of_point(${at})]`],
+    [job.deviation, (_, at) => `deviation(${at})`],
     [job.results, (_, at) => `results[of_point(${at})]`],
   ]);
   const visit = printWgsl(routine, inputs, 0, pace.profile);
-  const parts = [regionSizes(regions), memory, define('visit()', [visit.code]), points];
+  const parts = [constants({ SIZE: size }), regionSizes(regions), memory, define('visit()', [visit.code]), points];
   const kernel = assembleInLanes('points', pace.profile, parts, routine, visit);
   const perTeam = lanes * (kernel.teamSize ?? 1);
   const capacity = perTeam * clamp(Math.floor(MOST_VALUES / (size + resultSize) / perTeam), 1, MOST_POINTS / perTeam);
@@ -41,11 +41,7 @@ export async function openPoints(job: PointJob, workspace: Workspace, pace: Pace
     const count = deviations.length / size;
     const stride = perTeam * Math.ceil(count / perTeam);
     const threads = stride / lanes;
-    const columns = new Float32Array(size * stride);
-    for (let point = 0; point < count; point++) {
-      for (let n = 0; n < size; n++) columns[n * stride + point] = deviations[point * size + n];
-    }
-    await submitter.write('deviations', columns);
+    await submitter.write('deviations', deviations);
     await submitter.clear('results', 4 * resultSize * stride);
     await submitter.dispatch(kernel, threads, cost, { replicates: threads });
     const found = new Float32Array(await submitter.read('results', 4 * resultSize * stride));

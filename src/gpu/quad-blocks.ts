@@ -14,6 +14,7 @@ export const QUAD_DIRECTIVES = 'enable subgroups;\ndiagnostic(off, subgroup_unif
 
 /** The n-th brings a value from the thread whose place in the quad is this one's, xor n + 1. */
 const SWAPS = ['quadSwapX', 'quadSwapY', 'quadSwapDiagonal'];
+/** Where rows are left over, for a second loop. */
 const FEWEST_ROWS = 16;
 /** A block has sixteen copies of its arithmetic, and they take time to compile. */
 const MOST_STATEMENTS = 320;
@@ -96,7 +97,7 @@ export function quadBlocks(index: Index, body: readonly Statement[], lanes: numb
   const isPlain = (statement: Statement): boolean =>
     statement.kind === 'define' || (statement.kind === 'store' && statement.target.kind === 'sum');
   const suits =
-    index.extent >= FEWEST_ROWS &&
+    index.extent >= (index.extent % QUAD === 0 ? 2 * QUAD : FEWEST_ROWS) &&
     body.length <= MOST_STATEMENTS &&
     body.every(isPlain) &&
     definedNodes(body).some(isShared);

@@ -9,6 +9,7 @@ import {
   type Input,
   isConstant,
   isNoisy,
+  isOperation,
   type Node,
   positions,
   postOrder,
@@ -169,9 +170,12 @@ export class Graph {
     }, this.toReal(term));
   }
 
-  /** A sum that stays a loop. */
+  /** A sum that stays a loop. A sign or a factor that all its terms have is applied once, after it. */
   loopSum(index: Index, body: Node): Node {
     if (!body.free.includes(index)) return this.mul(body, index.extent);
+    if (isOperation(body, 'negate')) return this.neg(this.loopSum(index, body.args[0]));
+    const common = isOperation(body, 'multiply') ? body.args.findIndex((arg) => !arg.free.includes(index)) : -1;
+    if (common >= 0) return this.mul(this.loopSum(index, body.args[1 - common]), body.args[common]);
     return this.intern(`sum${index.id}`, [body], { kind: 'sum', index, free: freeIn([body], [index]) });
   }
 

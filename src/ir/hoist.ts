@@ -88,6 +88,8 @@ export class Hoister {
       if (isOperation(node, 'stirling') || node.args.some((arg) => costly.has(arg))) costly.add(node);
     const readsFixedArray = (node: Node): boolean =>
       node.kind === 'load' && !isNoisy(node.args[0]) && node.args[0].free.length === 0;
+    // Reading through an array of indices takes two loads, and reading a copy in that order takes one.
+    const readsIndirectly = (node: Node): boolean => postOrder([node.args[1]]).some(({ kind }) => kind === 'load');
     const movesWhole = (node: Node): boolean => {
       if (isNoisy(node) || node.integer || isArray(node)) return false;
       if (node.kind === 'constant') return !(Math.abs(node.value) < F32_MAX);
@@ -96,7 +98,9 @@ export class Hoister {
         largest.get(node) ?? 0,
         costly.has(node) && node.sources === Source.data ? ROOM_FOR_COSTLY : 0,
       );
-      return node.free.length === 0 || (!readsFixedArray(node) && positions(node.free) <= room);
+      return (
+        node.free.length === 0 || ((!readsFixedArray(node) || readsIndirectly(node)) && positions(node.free) <= room)
+      );
     };
     const isFixedArray = (node: Node): boolean => isArray(node) && !isNoisy(node) && node.free.length === 0;
 

@@ -1,38 +1,61 @@
+import { range } from './arrays.ts';
+
+/** With so few values, sorting is as quick as anything. */
+const FEWEST_TO_BIN = 32;
+const MOST_BINS = 1_024;
+/** Keeps the width of the bins finite. */
+const FARTHEST = 1e300;
+
+function bySorting(values: Float64Array, weights: Float64Array, share: number): number {
+  const order = range(values.length).sort((a, b) => values[a] - values[b]);
+  let below = 0;
+  for (const n of order) {
+    below += weights[n];
+    if (below >= share) return values[n];
+  }
+  return values[order[order.length - 1]];
+}
+
+/** Equal bins from the least value to the most: the one that each value is in, and the count and weight in each. */
+function binsOf(
+  values: Float64Array,
+  weights: Float64Array,
+): { places: Int32Array; counts: Int32Array; masses: Float64Array } {
+  let [least, most] = [FARTHEST, -FARTHEST];
+  for (let n = 0; n < values.length; n++) {
+    if (values[n] < least) least = Math.max(values[n], -FARTHEST);
+    if (values[n] > most) most = Math.min(values[n], FARTHEST);
+  }
+  const bins = Math.min(values.length, MOST_BINS);
+  const scale = (bins - 1) / (most - least);
+  const [places, counts, masses] = [new Int32Array(values.length), new Int32Array(bins), new Float64Array(bins)];
+  for (let n = 0; n < values.length; n++) {
+    const bin = Math.min(Math.max((values[n] - least) * scale, 0), bins - 1) | 0;
+    places[n] = bin;
+    counts[bin]++;
+    masses[bin] += weights[n];
+  }
+  return { places, counts, masses };
+}
+
 /**
- * For each of the ascending `shares`, the smallest value at which the weights so far reach it. The weights add up to 1.
- * A sort would take most of a fit's time, so this is quickselect, which follows only the parts that hold an answer.
+ * For each of `shares`, the smallest value at which the weights so far reach it. A sort would take most of a fit's
+ * time, so the values are put in bins, and only a bin that holds an answer is looked into.
  */
-export function weightedQuantiles(
-  given: Float64Array,
-  givenWeights: Float64Array,
-  shares: readonly number[],
-): number[] {
-  const [values, weights] = [given.slice(), givenWeights.slice()];
-  function swap(a: number, b: number): void {
-    const [value, weight] = [values[a], weights[a]];
-    values[a] = values[b];
-    weights[a] = weights[b];
-    values[b] = value;
-    weights[b] = weight;
-  }
-  function select(first: number, end: number, before: number, wanted: readonly number[]): number[] {
-    if (wanted.length === 0) return [];
-    const pivot = values[(first + end) >>> 1];
-    let [low, high, below, through] = [first, end, before, 0];
-    for (let at = first; at < high; ) {
-      if (values[at] < pivot) {
-        below += weights[at];
-        swap(at++, low++);
-      } else if (values[at] > pivot) swap(at, --high);
-      else through += weights[at++];
+export function weightedQuantiles(values: Float64Array, weights: Float64Array, shares: readonly number[]): number[] {
+  if (values.length < FEWEST_TO_BIN) return shares.map((share) => bySorting(values, weights, share));
+  const { places, counts, masses } = binsOf(values, weights);
+  const last = counts.findLastIndex((count) => count > 0);
+  return shares.map((share) => {
+    let [bin, below] = [0, 0];
+    for (; bin < last && (counts[bin] === 0 || below + masses[bin] < share); bin++) below += masses[bin];
+    if (counts[bin] === values.length) return bySorting(values, weights, share);
+    const [own, ownWeights] = [new Float64Array(counts[bin]), new Float64Array(counts[bin])];
+    for (let n = 0, at = -1; n < own.length; n++) {
+      at = places.indexOf(bin, at + 1);
+      own[n] = values[at];
+      ownWeights[n] = weights[at];
     }
-    const lower = wanted.filter((share) => low > first && share <= below);
-    const higher = wanted.filter((share) => high < end && share > below + through);
-    return [
-      ...select(first, low, before, lower),
-      ...wanted.slice(lower.length, wanted.length - higher.length).map(() => pivot),
-      ...select(high, end, below + through, higher),
-    ];
-  }
-  return select(0, values.length, 0, shares);
+    return weightedQuantiles(own, ownWeights, [share - below])[0];
+  });
 }

@@ -36,14 +36,37 @@ export class Triangle {
     return this.diagonalEntries().reduce((total, entry) => total + Math.log(entry), 0);
   }
 
-  times(vector: Float64Array, into: Float64Array = new Float64Array(this.size)): Float64Array {
-    const { values } = this;
-    for (let row = 0; row < this.size; row++) {
-      const start = this.start(row);
-      let total = 0;
-      for (let column = this.firstColumn(row); column <= row; column++)
-        total += values[start + column] * vector[column];
-      into[row] = total;
+  times(vector: Float64Array): Float64Array {
+    return this.timesEach(vector.subarray(0, this.size));
+  }
+
+  /** For vectors that lie one after another. Taking four at a time halves the loads. */
+  timesEach(vectors: Float64Array, into: Float64Array = new Float64Array(vectors.length)): Float64Array {
+    const { values, size } = this;
+    const last = vectors.length - size;
+    for (let a = 0; a <= last; a += 4 * size) {
+      // Past the end, the last vector is done again.
+      const b = Math.min(a + size, last);
+      const c = Math.min(b + size, last);
+      const d = Math.min(c + size, last);
+      for (let row = 0; row < size; row++) {
+        const start = this.start(row);
+        let totalA = 0;
+        let totalB = 0;
+        let totalC = 0;
+        let totalD = 0;
+        for (let column = this.firstColumn(row); column <= row; column++) {
+          const entry = values[start + column];
+          totalA += entry * vectors[a + column];
+          totalB += entry * vectors[b + column];
+          totalC += entry * vectors[c + column];
+          totalD += entry * vectors[d + column];
+        }
+        into[a + row] = totalA;
+        into[b + row] = totalB;
+        into[c + row] = totalC;
+        into[d + row] = totalD;
+      }
     }
     return into;
   }
@@ -59,13 +82,29 @@ export class Triangle {
     return into;
   }
 
-  /** Adds the part of weight × left × rightᵀ that this matrix has room for. */
-  addOuter(weight: number, left: Float64Array, right: Float64Array): void {
-    const { values } = this;
-    for (let row = 0; row < this.size; row++) {
-      const [start, factor] = [this.start(row), weight * left[row]];
-      for (let column = this.firstColumn(row); column <= row; column++)
-        values[start + column] += factor * right[column];
+  /** Adds the part of Σ weight × left × rightᵀ that this matrix has room for. The vectors lie one after another. */
+  addOuters(weights: Float64Array, lefts: Float64Array, rights: Float64Array): void {
+    const { values, size } = this;
+    const last = lefts.length - size;
+    for (let n = 0; n < weights.length; n += 4) {
+      const a = n * size;
+      const b = Math.min(a + size, last);
+      const c = Math.min(b + size, last);
+      const d = Math.min(c + size, last);
+      const [weightA, weightB = 0, weightC = 0, weightD = 0] = weights.subarray(n, n + 4);
+      for (let row = 0; row < size; row++) {
+        const start = this.start(row);
+        const leftA = weightA * lefts[a + row];
+        const leftB = weightB * lefts[b + row];
+        const leftC = weightC * lefts[c + row];
+        const leftD = weightD * lefts[d + row];
+        for (let column = this.firstColumn(row); column <= row; column++) {
+          values[start + column] +=
+            leftA * rights[a + column] +
+            leftB * rights[b + column] +
+            (leftC * rights[c + column] + leftD * rights[d + column]);
+        }
+      }
     }
   }
 

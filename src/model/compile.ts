@@ -9,6 +9,7 @@ import type { Value } from '../lang/value.ts';
 import { LIMITS } from '../limits.ts';
 import { constrain } from './constraints.ts';
 import { type Declared, Drawable } from './drawable.ts';
+import { groupRows } from './grouped-rows.ts';
 import type { Model, ModelSource } from './model.ts';
 import { NoiseSource } from './noise.ts';
 import { Outline } from './outline.ts';
@@ -82,7 +83,7 @@ function translateProgram(program: Program, given: ModelSource, g: Graph): Model
     g,
     wake: {
       noise,
-      logWeight: g.sub(g.total([transformed, logJoint, ...jacobians]), guide.logDensity),
+      logWeight: g.sub(g.total([transformed, groupRows(g, logJoint, inputs.bindings), ...jacobians]), guide.logDensity),
       checks: dataScope.translation.checks,
       outcomes: dataScope.translation.outcomes,
       layers,

@@ -27,8 +27,13 @@ const evenly = (points: readonly Float64Array[]): Cloud => ({
   weights: new Float64Array(points.length).fill(1 / points.length),
 });
 
+function rowsOf(draws: Float64Array): Float64Array[] {
+  const size = draws.length / DRAWS;
+  return range(DRAWS).map((n) => draws.subarray(n * size, (n + 1) * size));
+}
+
 export class MethodRows {
-  private readonly noise: readonly Float64Array[];
+  private readonly noise: Float64Array;
 
   constructor(
     private readonly scales: Scales,
@@ -39,7 +44,8 @@ export class MethodRows {
   }
 
   cloudOf({ mean, factor }: Gaussian): Cloud {
-    return evenly(this.noise.map((row) => factor.times(row).map((value, n) => mean[n] + value)));
+    const points = factor.timesEach(this.noise).map((value, at) => mean[at % mean.length] + value);
+    return evenly(rowsOf(points));
   }
 
   ascent(all: readonly Moments[], bound: number): MethodRow {
@@ -64,11 +70,10 @@ export class MethodRows {
   async guide(guide: Gaussian, method: GuideFamily): Promise<MethodRow[]> {
     const { mean, factor } = guide;
     const { points } = this.cloudOf(guide);
-    const deviations = new Float64Array(DRAWS * mean.length);
-    for (const [n, row] of this.noise.entries()) factor.times(row, deviations.subarray(n * mean.length));
-    const { logDensities } = await this.surveyor.survey(mean, deviations);
+    const { logDensities } = await this.surveyor.survey(mean, factor.timesEach(this.noise));
     const constant = mean.length * HALF_LOG_TWO_PI + factor.logDeterminant();
-    const logWeights = logDensities.map((value, n) => value + constant + dot(this.noise[n], this.noise[n]) / 2);
+    const noise = rowsOf(this.noise);
+    const logWeights = logDensities.map((value, n) => value + constant + dot(noise[n], noise[n]) / 2);
     return [1, ...(method === 'mean-field' ? VALUES_OF_K : [])].map((K) => {
       const totals = range(DRAWS / K).map((group) => logSumOfExps(logWeights.subarray(group * K, (group + 1) * K)));
       const weights = logWeights.map((value, n) => (Math.exp(value - totals[Math.floor(n / K)]) * K) / DRAWS || 0);

@@ -1,11 +1,11 @@
 // Fits a Gaussian by its ELBO on fixed noise. That makes the objective deterministic, so L-BFGS can climb it and can
 // tell when it has converged. Each round works in the units of the last one's Gaussian.
-import { range, sum } from '../../math/arrays.ts';
+import { sum } from '../../math/arrays.ts';
 import { climb, type Objective } from '../../math/climb.ts';
 import { Random, Stream } from '../../math/random.ts';
 import { Triangle } from '../../math/triangle.ts';
 import type { Gaussian } from './gaussian.ts';
-import type { Surveyor } from './surveyor.ts';
+import type { Survey, Surveyor } from './surveyor.ts';
 
 export interface FittedGaussian extends Gaussian {
   /** Up to a constant that all Gaussians of one size share. */
@@ -21,26 +21,26 @@ const MOST_SHRINKS = 12;
 /** In nats: for a step, and for a whole round. */
 const [STEP_TOLERANCE, ROUND_TOLERANCE] = [0.001, 0.02];
 
-/** Rows of noise whose covariance is exactly I. Past MOST_FREE_LATENTS, only their variances are matched. */
-export function whitenedNoise(count: number, size: number, random: Random): Float64Array[] {
-  const rows = range(count).map((row) => random.seek(row).fillNormal(new Float64Array(size)));
+const evenWeights = (count: number): Float64Array => new Float64Array(count).fill(1 / count);
+
+/** Rows of noise, one after another, whose covariance is exactly I. Past MOST_FREE_LATENTS, only their variances are. */
+export function whitenedNoise(count: number, size: number, random: Random): Float64Array {
+  const rows = new Float64Array(count * size);
+  for (let row = 0; row < count; row++) random.seek(row).fillNormal(rows.subarray(row * size, (row + 1) * size));
   const covariance = new Triangle(size, size > MOST_FREE_LATENTS);
-  for (const row of rows) covariance.addOuter(1 / count, row, row);
-  const whitener = (covariance.cholesky() as Triangle).inverse();
-  return rows.map((row) => whitener.times(row));
+  covariance.addOuters(evenWeights(count), rows, rows);
+  return (covariance.cholesky() as Triangle).inverse().timesEach(rows);
 }
 
 /** In opposite pairs, so that the mean is exact too and a Gaussian posterior is found exactly. */
-function matchedNoise(size: number, seed: number): Float64Array[] {
+function matchedNoise(size: number, seed: number): Float64Array {
   const pairs = size > MOST_FREE_LATENTS ? 64 : Math.max(96, 4 * size);
-  return whitenedNoise(pairs, size, new Random(seed, Stream.fit, 1)).flatMap((row) => [
-    row,
-    row.map((value) => -value),
-  ]);
+  const half = whitenedNoise(pairs, size, new Random(seed, Stream.fit, 1));
+  return Float64Array.from([...half, ...half.map((value) => -value)]);
 }
 
 export class ElboClimber {
-  private readonly noise: readonly Float64Array[];
+  private readonly noise: Float64Array;
   private readonly deviations: Float64Array;
 
   constructor(
@@ -50,7 +50,7 @@ export class ElboClimber {
     private readonly onRound: () => Promise<void>,
   ) {
     this.noise = matchedNoise(size, seed);
-    this.deviations = new Float64Array(this.noise.length * size);
+    this.deviations = new Float64Array(this.noise.length);
   }
 
   /** `metric` is the shape in which the mean moves. By default, it is the factor's own. */
@@ -69,28 +69,23 @@ export class ElboClimber {
     let best = { mean, factor, elbo: -Infinity, converged: false };
     for (let shrinks = 0; shrinks < MOST_SHRINKS; shrinks++) {
       const narrower = factor.map((entry) => entry / 4 ** shrinks);
-      const elbo = await this.elboOf({ mean, factor: narrower });
+      const { elbo } = await this.elboOf({ mean, factor: narrower });
       if (elbo <= best.elbo && elbo > -Infinity) break;
       if (elbo > best.elbo) best = { ...best, factor: narrower, elbo };
     }
     return best;
   }
 
-  private async elboOf(
-    { mean, factor }: Gaussian,
-    onGradient?: (gradient: Float64Array, noise: Float64Array) => void,
-  ): Promise<number> {
-    const { noise, size, deviations } = this;
-    for (const [n, row] of noise.entries()) factor.times(row, deviations.subarray(n * size, (n + 1) * size));
-    const { logDensities, gradient } = await this.surveyor.survey(mean, deviations);
-    for (const [n, row] of noise.entries()) onGradient?.(gradient(n), row);
-    const elbo = sum(logDensities) / noise.length + factor.logDeterminant();
-    return Number.isFinite(elbo) ? elbo : -Infinity;
+  private async elboOf({ mean, factor }: Gaussian): Promise<{ elbo: number; slopeAt: Survey['gradient'] }> {
+    const { logDensities, gradient } = await this.surveyor.survey(mean, factor.timesEach(this.noise, this.deviations));
+    const elbo = sum(logDensities) / logDensities.length + factor.logDeterminant();
+    return { elbo: Number.isFinite(elbo) ? elbo : -Infinity, slopeAt: gradient };
   }
 
   /** Climbs in a and B, where the Gaussian is mean + metric × a + factor × B × noise and B's diagonal is in logs. */
   private async round({ mean, factor }: Gaussian, isDiagonal: boolean, metric: Triangle): Promise<FittedGaussian> {
     const { size, noise } = this;
+    const [count, whitened] = [noise.length / size, new Float64Array(noise.length)];
     const shape = new Triangle(size, isDiagonal);
     const stretchAt = (point: Float64Array): Triangle => {
       shape.values.set(point.subarray(size));
@@ -101,12 +96,15 @@ export class ElboClimber {
       factor: factor.compose(stretchAt(point)),
     });
     const objective: Objective = async (point, gradient) => {
-      const [meanGradient, whitened] = [new Float64Array(size), new Float64Array(size)];
+      const { elbo, slopeAt } = await this.elboOf(gaussianAt(point));
+      const meanGradient = new Float64Array(size);
+      for (let row = 0; row < count; row++) {
+        const own = slopeAt(row);
+        for (let n = 0; n < size; n++) meanGradient[n] += own[n] / count;
+        factor.transposeTimes(own, whitened.subarray(row * size, (row + 1) * size));
+      }
       const outer = new Triangle(size, isDiagonal);
-      const elbo = await this.elboOf(gaussianAt(point), (own, row) => {
-        for (let n = 0; n < size; n++) meanGradient[n] += own[n] / noise.length;
-        outer.addOuter(1 / noise.length, factor.transposeTimes(own, whitened), row);
-      });
+      outer.addOuters(evenWeights(count), whitened, noise);
       const stretch = stretchAt(point);
       gradient.set(metric.transposeTimes(meanGradient));
       gradient.set(

@@ -78,14 +78,13 @@ export function summarise(
 
   const problems = [...doubts, ...weightProblems(kept, weights)];
   const faulty = `${formatCount(count - sound.length)} of ${formatCount(count)} draws were given no weight, as Stan would reject them. ${fault}`;
+  const column = new Float64Array(sound.length);
+  const posterior = names.map((name, place) => {
+    for (let n = 0; n < sound.length; n++) column[n] = values[sound[n] * names.length + place];
+    return rowOf(name, column, weights);
+  });
   return {
-    posterior: names.map((name, column) =>
-      rowOf(
-        name,
-        kept.map((_, n) => values[sound[n] * names.length + column]),
-        weights,
-      ),
-    ),
+    posterior,
     logEvidence: evidence.value,
     logEvidenceError: evidence.error,
     paretoK: tail.value,

@@ -38,15 +38,15 @@ async function drawFrom(proposal: Gaussian, count: number, random: Random, surve
     logGamma(freedom / 2) -
     (size / 2) * Math.log(freedom * Math.PI) -
     proposal.factor.logDeterminant();
-  const [standardised, deviations] = [new Float64Array(count * size), new Float64Array(count * size)];
-  const mixing = new Float64Array(freedom);
+  const standardised = new Float64Array(count * size);
+  const [row, mixing] = [new Float64Array(size), new Float64Array(freedom)];
   const logProposals = new Float64Array(count).map((_, n) => {
-    const row = random.seek(n).fillNormal(standardised.subarray(n * size, (n + 1) * size));
+    random.seek(n).fillNormal(row);
     const scale = Math.sqrt(freedom / dot(random.fillNormal(mixing), mixing));
-    for (let at = 0; at < size; at++) row[at] *= scale;
-    proposal.factor.times(row, deviations.subarray(n * size, (n + 1) * size));
-    return constant - ((freedom + size) / 2) * Math.log1p(dot(row, row) / freedom);
+    for (let at = 0; at < size; at++) standardised[n * size + at] = scale * row[at];
+    return constant - ((freedom + size) / 2) * Math.log1p((scale * scale * dot(row, row)) / freedom);
   });
+  const deviations = proposal.factor.timesEach(standardised);
   const { logDensities, fault } = await surveyor.survey(proposal.mean, deviations);
   return {
     proposal,
@@ -63,12 +63,10 @@ function matched({ proposal, standardised }: Draws, weights: Float64Array, ess: 
   const { size } = factor;
   const centre = new Float64Array(size);
   const spread = new Triangle(size, factor.isDiagonal || size > MOST_FREE_LATENTS);
-  for (const [n, weight] of weights.entries()) {
-    const row = standardised.subarray(n * size, (n + 1) * size);
-    for (let at = 0; at < size; at++) centre[at] += weight * row[at];
-    spread.addOuter(weight, row, row);
-  }
-  spread.addOuter(-1, centre, centre);
+  for (let n = 0; n < weights.length; n++)
+    for (let at = 0; at < size; at++) centre[at] += weights[n] * standardised[n * size + at];
+  spread.addOuters(weights, standardised, standardised);
+  spread.addOuters(Float64Array.of(-1), centre, centre);
   const trust = (unknowns: number): number => ess / (ess + 2 * unknowns);
   const share = trust(spread.values.length);
   const stretch = spread.map((entry, row, column) => share * entry + (row === column ? 1 - share : 0)).cholesky();

@@ -45,7 +45,7 @@ async function collect(
   const breather = new Breather(work.signal);
   for (let n = 0; n < count; n++) {
     logWeights[n] = fill(n, values.subarray(n * names.length));
-    if (breather.isDue) await breather.breathe();
+    if (n % 16 === 0 && breather.isDue) await breather.breathe();
   }
   return { names, values, logWeights, fault: reporter.fault };
 }
