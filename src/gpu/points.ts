@@ -12,7 +12,7 @@ import { type Pace, Submitter } from './submitter.ts';
 import { type Access, constants, define, lanesFor, printWgsl } from './wgsl.ts';
 import type { Workspace } from './workspace.ts';
 
-const MOST_VALUES = 2 ** 22;
+const MOST_VALUES = 2 ** 20;
 const MOST_POINTS = 65_536;
 
 export async function openPoints(job: PointJob, workspace: Workspace, pace: Pace): Promise<PointRunner> {

@@ -14,6 +14,13 @@ export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
   return total;
 }
 
+/** Takes one kind of array, which makes it several times as quick as `dot`. */
+export function sumOfSquares(values: Float64Array): number {
+  let total = 0;
+  for (let n = 0; n < values.length; n++) total += values[n] * values[n];
+  return total;
+}
+
 export function range(count: number): number[] {
   // Several times as fast as Array.from.
   const indices = new Array<number>(count > 0 ? Math.floor(count) : 0);

@@ -43,20 +43,20 @@ export class Triangle {
   /** For vectors that lie one after another. Taking four at a time halves the loads. */
   timesEach(vectors: Float64Array, into: Float64Array = new Float64Array(vectors.length)): Float64Array {
     const { values, size } = this;
-    const last = vectors.length - size;
+    // A length is a float to the JIT, and so would every index be.
+    const last = (vectors.length - size) | 0;
     for (let a = 0; a <= last; a += 4 * size) {
       // Past the end, the last vector is done again.
       const b = Math.min(a + size, last);
       const c = Math.min(b + size, last);
       const d = Math.min(c + size, last);
-      for (let row = 0; row < size; row++) {
-        const start = this.start(row);
+      for (let row = 0, at = 0; row < size; row++) {
         let totalA = 0;
         let totalB = 0;
         let totalC = 0;
         let totalD = 0;
         for (let column = this.firstColumn(row); column <= row; column++) {
-          const entry = values[start + column];
+          const entry = values[at++];
           totalA += entry * vectors[a + column];
           totalB += entry * vectors[b + column];
           totalC += entry * vectors[c + column];
@@ -85,21 +85,20 @@ export class Triangle {
   /** Adds the part of Σ weight × left × rightᵀ that this matrix has room for. The vectors lie one after another. */
   addOuters(weights: Float64Array, lefts: Float64Array, rights: Float64Array): void {
     const { values, size } = this;
-    const last = lefts.length - size;
+    const last = (lefts.length - size) | 0;
     for (let n = 0; n < weights.length; n += 4) {
       const a = n * size;
       const b = Math.min(a + size, last);
       const c = Math.min(b + size, last);
       const d = Math.min(c + size, last);
       const [weightA, weightB = 0, weightC = 0, weightD = 0] = weights.subarray(n, n + 4);
-      for (let row = 0; row < size; row++) {
-        const start = this.start(row);
+      for (let row = 0, at = 0; row < size; row++) {
         const leftA = weightA * lefts[a + row];
         const leftB = weightB * lefts[b + row];
         const leftC = weightC * lefts[c + row];
         const leftD = weightD * lefts[d + row];
         for (let column = this.firstColumn(row); column <= row; column++) {
-          values[start + column] +=
+          values[at++] +=
             leftA * rights[a + column] +
             leftB * rights[b + column] +
             (leftC * rights[c + column] + leftD * rights[d + column]);

@@ -12,11 +12,22 @@ function fitTail(sorted: readonly number[]): { shape: number; scale: number } {
   const quartile = sorted[Math.floor(n / 4 + 0.5) - 1];
   const shapeAt = (theta: number): number => sum(sorted.map((x) => Math.log1p(-theta * x))) / n;
   const grid = range(points).map((j) => 1 / sorted[n - 1] + (1 - Math.sqrt(points / (j + 0.5))) / (3 * quartile));
-  const logLikelihoods = grid.map((theta) => n * (Math.log(-theta / shapeAt(theta)) - shapeAt(theta) - 1));
+  const logLikelihoods = grid.map(shapeAt).map((shape, j) => n * (Math.log(-grid[j] / shape) - shape - 1));
   const best = Math.max(...logLikelihoods);
   const weights = logLikelihoods.map((value) => Math.exp(value - best));
   const theta = dot(grid, weights) / sum(weights);
   return { shape: shapeAt(theta), scale: -shapeAt(theta) / theta };
+}
+
+/** In ascending order. Most values are turned away by a bar, so that few have to be sorted. */
+function highest(values: Float64Array, count: number): Float64Array {
+  // The bar comes from a part of the values, so at least `count` of them reach it.
+  const part = values.slice(0, Math.ceil(Math.sqrt(count * values.length))).sort();
+  const bar = part[part.length - count];
+  return values
+    .filter((value) => !(value < bar))
+    .sort()
+    .slice(-count);
 }
 
 /** The largest weights, as excesses over the next one in units of the very largest, with the fit to them. */
@@ -25,7 +36,7 @@ function tailOf(
 ): { shape: number; scale: number; size: number; cutoff: number; top: number } | undefined {
   const { length } = logWeights;
   const size = Math.ceil(Math.min(length / 5, 3 * Math.sqrt(length)));
-  const [cutoff, ...tail] = logWeights.toSorted().subarray(length - size - 1);
+  const [cutoff, ...tail] = highest(logWeights, size + 1);
   // A discrete guide gives a few values over and over, and they have no tail to fit.
   if (length < FEWEST_WEIGHTS || new Set(tail).size < size / 2) return undefined;
   const top = tail[size - 1];

@@ -1,6 +1,6 @@
 import { InputError } from '../../errors.ts';
 import { formatCount } from '../../limits.ts';
-import { dot, range } from '../../math/arrays.ts';
+import { range, sumOfSquares } from '../../math/arrays.ts';
 import { weightedQuantiles } from '../../math/quantiles.ts';
 import { finiteOrNull } from '../estimate.ts';
 import { logMeanWeight, paretoK, smoothedWeights, UNRELIABLE_PARETO_K } from '../pareto.ts';
@@ -19,8 +19,8 @@ const FEWEST_EFFECTIVE_DRAWS = 400;
 const EVEN_SHARE = 0.99;
 
 function rowOf(name: string, values: Float64Array, weights: Float64Array): PosteriorRow {
-  const mean = dot(values, weights);
-  let [variance, error] = [0, 0];
+  let [mean, variance, error] = [0, 0, 0];
+  for (let n = 0; n < values.length; n++) mean += weights[n] * values[n];
   for (let n = 0; n < values.length; n++) {
     const share = weights[n] * (values[n] - mean) ** 2;
     variance += share;
@@ -48,7 +48,7 @@ export function resample(weights: Float64Array, count: number): number[] {
 
 /** Reasons not to trust averages under these smoothed weights. */
 export function weightProblems(logWeights: Float64Array, weights: Float64Array): string[] {
-  const [count, ess, tail] = [logWeights.length, 1 / dot(weights, weights), paretoK(logWeights).value ?? 0];
+  const [count, ess, tail] = [logWeights.length, 1 / sumOfSquares(weights), paretoK(logWeights).value ?? 0];
   return [
     ...(tail > UNRELIABLE_PARETO_K && ess < EVEN_SHARE * count
       ? [
@@ -72,7 +72,7 @@ export function summarise(
   if (sound.length === 0) throw new InputError(`No draw from the fitted guide has a finite weight. ${fault}`);
   const kept = Float64Array.from(sound, (n) => logWeights[n]);
   const weights = smoothedWeights(kept);
-  const ess = 1 / dot(weights, weights);
+  const ess = 1 / sumOfSquares(weights);
   const tail = paretoK(kept);
   const evidence = logMeanWeight(logWeights);
 

@@ -1,6 +1,6 @@
 // The best ELBO's Gaussian is too narrow in the tails to weight well. So draws come from a Student's t around it,
 // whose centre and spread are first moved toward the weighted moments of a few pilot draws.
-import { clamp, dot } from '../../math/arrays.ts';
+import { clamp, sumOfSquares } from '../../math/arrays.ts';
 import { Random, Stream } from '../../math/random.ts';
 import { logGamma } from '../../math/special.ts';
 import { Triangle } from '../../math/triangle.ts';
@@ -29,32 +29,30 @@ const [MOST_VALUES, MOST_WORK] = [16_000_000, 2e10];
 /** A pilot with this share of effective draws has little to gain. */
 const GOOD_SHARE = 0.6;
 
-async function drawFrom(proposal: Gaussian, count: number, random: Random, surveyor: Surveyor): Promise<Draws> {
-  const { size } = proposal.factor;
+/** Draws from a standard Student's t, one after another, with their log densities. */
+function drawStudent(size: number, count: number, random: Random): Record<'draws' | 'logDensities', Float64Array> {
   // Heavier tails would waste more than half of the draws in many dimensions.
   const freedom = Math.max(6, Math.ceil(size / 4));
-  const constant =
-    logGamma((freedom + size) / 2) -
-    logGamma(freedom / 2) -
-    (size / 2) * Math.log(freedom * Math.PI) -
-    proposal.factor.logDeterminant();
-  const standardised = new Float64Array(count * size);
+  const constant = logGamma((freedom + size) / 2) - logGamma(freedom / 2) - (size / 2) * Math.log(freedom * Math.PI);
+  const [draws, logDensities] = [new Float64Array(count * size), new Float64Array(count)];
   const [row, mixing] = [new Float64Array(size), new Float64Array(freedom)];
-  const logProposals = new Float64Array(count).map((_, n) => {
+  for (let n = 0; n < count; n++) {
     random.seek(n).fillNormal(row);
-    const scale = Math.sqrt(freedom / dot(random.fillNormal(mixing), mixing));
-    for (let at = 0; at < size; at++) standardised[n * size + at] = scale * row[at];
-    return constant - ((freedom + size) / 2) * Math.log1p((scale * scale * dot(row, row)) / freedom);
-  });
-  const deviations = proposal.factor.timesEach(standardised);
-  const { logDensities, fault } = await surveyor.survey(proposal.mean, deviations);
-  return {
-    proposal,
-    standardised,
-    deviations,
-    logWeights: logDensities.map((value, n) => value - logProposals[n]),
-    fault,
-  };
+    const scale = Math.sqrt(freedom / sumOfSquares(random.fillNormal(mixing)));
+    for (let at = 0; at < size; at++) draws[n * size + at] = scale * row[at];
+    logDensities[n] = constant - ((freedom + size) / 2) * Math.log1p((scale * scale * sumOfSquares(row)) / freedom);
+  }
+  return { draws, logDensities };
+}
+
+async function drawFrom(proposal: Gaussian, count: number, random: Random, surveyor: Surveyor): Promise<Draws> {
+  const { mean, factor } = proposal;
+  const student = drawStudent(factor.size, count, random);
+  const deviations = factor.timesEach(student.draws);
+  const { logDensities, fault } = await surveyor.survey(mean, deviations);
+  const logVolume = factor.logDeterminant();
+  const logWeights = logDensities.map((value, n) => value - student.logDensities[n] + logVolume);
+  return { proposal, standardised: student.draws, deviations, logWeights, fault };
 }
 
 /** Moves only as far toward the weighted moments as the number of effective draws can support. */
@@ -86,7 +84,7 @@ export async function drawWeighted(guide: Gaussian, surveyor: Surveyor, seed: nu
   for (let pilot = 0; pilot < (affordable > FEWEST_DRAWS ? PILOTS : 1) && share < GOOD_SHARE; pilot++) {
     const draws = await drawFrom(proposal, PILOT_DRAWS, new Random(seed, Stream.fit, 3 + pilot), surveyor);
     const weights = smoothedWeights(draws.logWeights);
-    const ess = 1 / dot(weights, weights) || 0;
+    const ess = 1 / sumOfSquares(weights) || 0;
     share = ess / PILOT_DRAWS;
     if (ess > 0) proposal = matched(draws, weights, ess);
   }
