@@ -31,9 +31,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let state = state_of(row, dispatch.state + segment);
   let start = dispatch.first_sample + segment * dispatch.segment_length;
   let end = min(start + dispatch.segment_length, dispatch.end_sample);
-  // The threads of a quad need each other to the last. Those that only make one up have a segment past the end, and
-  // so no live lane, and a state that nothing reads.
-  let stop = select(end, start + dispatch.segment_length, HAS_QUADS);
+  // The threads of a quad need each other, so all go on as long as the first. Those that only make one up have a
+  // segment past the end, and so no live lane, and a state that nothing reads.
+  let leader_segment = select(segment, (thread & ~3u) / rows(), HAS_QUADS);
+  let leader_start = dispatch.first_sample + leader_segment * dispatch.segment_length;
+  let stop = start + min(dispatch.segment_length, dispatch.end_sample - leader_start);
 
   let address = enter_row(row);
   load_constants();

@@ -135,7 +135,7 @@ export function generateWeigh(pass: Pass, profile: Profile): Generated {
 }
 
 /** `clear_sums`, `add_features` and `store_sums`, for just the channels that each feature is needed in. */
-export function generateSums(pass: Pass, { sumsInMemory }: Profile): string {
+export function generateSums(pass: Pass, { heldSums }: Profile): string {
   const { sampler, terms } = pass;
   const { local, stored } = placeFeatures(pass);
   const inState = (channel: Channel, feature: string): string =>
@@ -178,9 +178,10 @@ export function generateSums(pass: Pass, { sumsInMemory }: Profile): string {
       ]),
     ),
   ];
+  const sumCount = terms.channels().length * local.length;
   // An index that is not a constant is what keeps a compiler from turning the array into locals.
   const stores =
-    sumsInMemory && local.length > 0
+    sumCount > heldSums
       ? [
           `const STARTS = array<u32, ${local.length}>(${local.map(({ start }) => start)});`,
           `for (var n = 0; n < ${local.length}; n++) {`,
@@ -191,7 +192,7 @@ export function generateSums(pass: Pass, { sumsInMemory }: Profile): string {
           eachChannel(feature, (channel) => `${inState(channel, `${feature.start}u`)} = ${inLocal(channel, place)};`),
         );
   return [
-    `var<private> local_sums: array<f32, ${Math.max(1, terms.channels().length * local.length)}>;`,
+    `var<private> local_sums: array<f32, ${Math.max(1, sumCount)}>;`,
     define('clear_sums(state: u32)', clearings),
     define('add_features(state: u32, row: u32, samples: Bits, step: Step)', additions),
     define('store_sums(state: u32)', stores),

@@ -40,7 +40,7 @@ import {
   stateLayout,
 } from './generate-sampler.ts';
 import { type Profile, QUAD } from './profile.ts';
-import { QUAD_DIRECTIVES } from './quad-blocks.ts';
+import { QUAD_PRELUDE } from './quad-blocks.ts';
 import { constants, type Generated, lanesFor } from './wgsl.ts';
 
 /** A compute shader, with what the host needs to know to bind it and to cut its work up. */
@@ -116,8 +116,11 @@ export function assembleInLanes(
   routine: readonly Statement[],
   { scratch, hasQuads }: Generated,
 ): KernelSource {
-  const kernel = assemble(label, profile, parts, lanesFor(routine, profile), scratch);
-  return hasQuads ? { ...kernel, code: `${QUAD_DIRECTIVES}\n${kernel.code}`, teamSize: QUAD } : kernel;
+  const lanes = lanesFor(routine, profile);
+  if (!hasQuads) return assemble(label, profile, parts, lanes, scratch);
+  // These threads are slow, so small workgroups are needed to share them evenly between cores.
+  const kernel = assemble(label, { ...profile, workgroupSize: QUAD }, parts, lanes, scratch);
+  return { ...kernel, code: `${QUAD_PRELUDE}\n${kernel.code}`, teamSize: QUAD };
 }
 
 export function requireShort(routine: readonly Statement[]): void {

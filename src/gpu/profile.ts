@@ -5,8 +5,8 @@ export interface Profile {
   readonly workgroupSize: number;
   /** Prepared values that a thread keeps in locals, where a load costs more than a register. */
   readonly heldValues: number;
-  /** Whether running sums are kept in memory. In locals, SwiftShader copies each one three times in every turn of a loop. */
-  readonly sumsInMemory: boolean;
+  /** With more running sums than this they are kept in private memory: SwiftShader copies locals thrice in each turn. */
+  readonly heldSums: number;
   /** Whether four threads may share each load of data, on a device whose subgroups are just those four. */
   readonly sharesLoads: boolean;
   /** The most outputs at one K that a thread works out by itself. More would take longer to compile than they save. */
@@ -29,7 +29,7 @@ export const PROFILES = {
     lanes: 4,
     workgroupSize: 16,
     heldValues: 192,
-    sumsInMemory: true,
+    heldSums: 32,
     sharesLoads: true,
     heldOutputs: 64,
     threadsToFill: 256,
@@ -43,7 +43,7 @@ export const PROFILES = {
     lanes: 1,
     workgroupSize: 64,
     heldValues: 0,
-    sumsInMemory: false,
+    heldSums: 720,
     sharesLoads: false,
     heldOutputs: 0,
     threadsToFill: 65_536,

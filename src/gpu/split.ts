@@ -10,7 +10,7 @@ import { lanesFor } from './wgsl.ts';
 const LONGEST_SEGMENT = 256;
 /** Shorter segments spend more time merging than sampling, unless each sample is slow. */
 const SHORTEST_SEGMENT = 8;
-/** What one thread may cost, so that a slice of threads can stay short. */
+/** What one lane of a thread may cost, so that a slice of threads can stay short. */
 const MOST_THREAD_COST = 2_000_000;
 /** A load or store costs about this many arithmetic statements. */
 export const MEMORY_COST = 16;
@@ -73,7 +73,7 @@ export function splitJob(job: Job, profile: Profile, runs?: { most: number; team
 
   function wavesOf(pass: Pass): Wave[][] {
     const lanes = lanesFor(pass.sampler.weigh, profile);
-    const longest = clamp(MOST_THREAD_COST / sampleCost(pass), 1, LONGEST_SEGMENT);
+    const longest = clamp((lanes * MOST_THREAD_COST) / sampleCost(pass), 1, LONGEST_SEGMENT);
     return Ks.map((K, kIndex) => {
       const start = pass.kind === 'replay' ? 0 : (Ks[kIndex - 1] ?? 0);
       const wanted = Math.min(longest, Math.max(SHORTEST_SEGMENT, (K - start) / segmentsToFill));

@@ -21,6 +21,7 @@ export type OperationName =
   | 'multiply'
   | 'divide'
   | 'negate'
+  | 'abs'
   | 'exp'
   | 'log'
   | 'log1p'
@@ -67,6 +68,8 @@ export const OPERATIONS: Readonly<Record<OperationName, OperationRule>> = {
     pullBack: (g, adjoint, [, b], result) => [g.div(adjoint, b), g.neg(g.mul(g.div(adjoint, b), result))],
   },
   negate: { value: (a) => -a, wgsl: '-', js: '-', integer: true, pullBack: (g, adjoint) => [g.neg(adjoint)] },
+  /** With slope 1 at 0, which suits a formula that is smooth there and takes 0 as positive. */
+  abs: { value: Math.abs, wgsl: 'abs', pullBack: (g, adjoint, [a]) => [g.ifLess(a, 0, g.neg(adjoint), adjoint)] },
   exp: { value: Math.exp, wgsl: 'exp', pullBack: (g, adjoint, _, result) => [g.mul(adjoint, result)] },
   log: { value: Math.log, wgsl: 'log', pullBack: (g, adjoint, [a]) => [g.div(adjoint, a)] },
   log1p: { value: Math.log1p, wgsl: 'log1p', pullBack: (g, adjoint, [a]) => [g.div(adjoint, g.add(1, a))] },

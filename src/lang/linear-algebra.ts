@@ -1,7 +1,6 @@
 import type { Graph } from '../ir/graph.ts';
 import type { Node } from '../ir/node.ts';
 import { isEqual } from './logic.ts';
-import { absolute } from './numerics.ts';
 import { foldOver, recurring } from './sequences.ts';
 import type { Call } from './translation.ts';
 import { markStored, materialise, type Type, type Value } from './value.ts';
@@ -52,8 +51,8 @@ export const TOLERANCE = 1e-4;
 
 function requireSymmetric({ g, translation, place }: Call, what: string, matrix: Value): void {
   g.nest(matrix.shape, ([i, j]) => {
-    const scale = g.add(absolute(g, matrix.at([i, i])), absolute(g, matrix.at([j, j])));
-    const gap = absolute(g, g.sub(matrix.at([i, j]), matrix.at([j, i])));
+    const scale = g.add(g.apply('abs', matrix.at([i, i])), g.apply('abs', matrix.at([j, j])));
+    const gap = g.apply('abs', g.sub(matrix.at([i, j]), matrix.at([j, i])));
     translation.requireAtMost(gap, g.mul(TOLERANCE, scale), place, `${what} must be symmetric.`);
   });
 }

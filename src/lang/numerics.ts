@@ -5,18 +5,13 @@ import { type Node, Source } from '../ir/node.ts';
 import { HALF_LOG_TWO_PI } from '../math/special.ts';
 import { choose, isEqual, isLess } from './logic.ts';
 
-/** |x|, with slope 1 at 0, which suits a formula that is smooth there and takes 0 as positive. */
-export function absolute(g: Graph, x: Node): Node {
-  return g.ifLess(x, 0, g.neg(x), x);
-}
-
 /** |x| as a program sees it: a real whose slope at 0 is 0, as in Stan. Parameters often start at exactly 0. */
 export function magnitude(g: Graph, x: Node): Node {
   return g.mul(x, g.ifLess(x, 0, -1, isLess(g, 0, x)));
 }
 
 function expOfMinusAbsolute(g: Graph, x: Node): Node {
-  return g.exp(g.ifLess(x, 0, x, g.neg(x)));
+  return g.exp(g.neg(g.apply('abs', x)));
 }
 
 /** log(1 + exp(x)) */

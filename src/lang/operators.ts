@@ -2,7 +2,6 @@ import { lookUp } from '../errors.ts';
 import type { Graph } from '../ir/graph.ts';
 import { isConstant, type Node } from '../ir/node.ts';
 import { isAtMost, isEqual, isLess, not } from './logic.ts';
-import { absolute } from './numerics.ts';
 import { type Place, ProgramError, unsupported } from './syntax.ts';
 import type { Translation } from './translation.ts';
 import {
@@ -113,7 +112,7 @@ function combine(
   if (both.some((value) => arrayRank(value) > 0)) return undefined;
   if (both.every((value) => value.element === 'int') && ['/', './', '%/%', '%'].includes(operator)) {
     const divide = (a: Node, b: Node): Node => {
-      translation.requireLess(0, absolute(g, b), place, 'an int is divided by zero.');
+      translation.requireLess(0, g.apply('abs', b), place, 'an int is divided by zero.');
       // A branch that is not taken may still divide by zero, which must not fold to a constant that is no int.
       return g.apply(operator === '%' ? 'remainder' : 'quotient', a, isConstant(b, 0) ? 1 : b);
     };

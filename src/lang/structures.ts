@@ -1,7 +1,6 @@
 // What it takes for a vector or a matrix to be of a constrained type.
 import type { Node } from '../ir/node.ts';
 import { cholesky, TOLERANCE } from './linear-algebra.ts';
-import { absolute } from './numerics.ts';
 import type { Structure } from './syntax.ts';
 import type { Call } from './translation.ts';
 import { arrayRank, partAt, type Value } from './value.ts';
@@ -9,7 +8,7 @@ import { arrayRank, partAt, type Value } from './value.ts';
 type Requirement = (call: Call, what: string, value: Value) => void;
 
 function requireNear({ g, translation, place }: Call, value: Node, wanted: number, problem: string): void {
-  translation.requireLess(absolute(g, g.sub(value, wanted)), TOLERANCE, place, problem);
+  translation.requireLess(g.apply('abs', g.sub(value, wanted)), TOLERANCE, place, problem);
 }
 
 export const requireSimplex: Requirement = (call, what, { shape, at }) => {
@@ -31,7 +30,9 @@ const requireOrdered: Requirement = ({ g, translation, place }, what, { shape, a
 
 const requireFactor: Requirement = ({ g, translation, place }, what, { shape, at }) => {
   const problem = `${what} must be lower triangular, with a positive diagonal.`;
-  g.nest(shape, ([i, j]) => translation.requireAtMost(g.ifLess(i, j, absolute(g, at([i, j])), 0), 0, place, problem));
+  g.nest(shape, ([i, j]) =>
+    translation.requireAtMost(g.ifLess(i, j, g.apply('abs', at([i, j])), 0), 0, place, problem),
+  );
   g.nest([Math.min(...shape)], ([i]) => translation.requireLess(0, at([i, i]), place, problem));
 };
 
@@ -57,7 +58,7 @@ const REQUIREMENTS: Readonly<Record<Structure, Requirement>> = {
         g.sum(shape, at),
         g.add(
           1,
-          g.sum(shape, (n) => absolute(g, at(n))),
+          g.sum(shape, (n) => g.apply('abs', at(n))),
         ),
       ),
       0,

@@ -162,7 +162,7 @@ export const BENCHMARKS = {
     title: `Logistic regression: 512 × 24, K = ${K}, six estimators`,
     unit: 'thousand samples/s',
     jobs: {
-      'lab, WebGPU': logisticJob(1_024),
+      'lab, WebGPU': logisticJob(2_048),
       'lab, CPU': logisticJob(512),
       'jax-js, WebGPU': logisticJob(256),
       'jax-js, Wasm': logisticJob(512),

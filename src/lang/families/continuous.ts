@@ -2,7 +2,7 @@ import type { Graph } from '../../ir/graph.ts';
 import type { Node } from '../../ir/node.ts';
 import { HALF_LOG_TWO_PI } from '../../math/special.ts';
 import { ANY, NON_NEGATIVE, POSITIVE, PROBABILITY } from '../domain.ts';
-import { absolute, log1mExp, logBeta, logGamma, logRising, magnitude, softplus, timesLog } from '../numerics.ts';
+import { log1mExp, logBeta, logGamma, logRising, magnitude, softplus, timesLog } from '../numerics.ts';
 import { type Family, LOG_ZERO, type Tails, univariate } from './family.ts';
 import { betaTails, gammaTails, swapped } from './incomplete.ts';
 
@@ -75,7 +75,7 @@ export const CONTINUOUS: Readonly<Record<string, Family>> = {
       g.neg(g.add(g.apply('log1p', g.square(standardised(g, y, location, scale))), g.log(g.mul(Math.PI, scale)))),
     tails: ({ g }, y, location, scale) => {
       const z = standardised(g, y, location, scale);
-      const size = absolute(g, z);
+      const size = g.apply('abs', z);
       // Half the angle, which needs neither 1 / z near the centre nor a difference in the tail.
       const half = g.apply('atan', g.div(1, g.add(size, g.apply('sqrt', g.add(1, g.square(size))))));
       return symmetricTails(g, z, g.log(g.mul(half, 2 / Math.PI)));
@@ -96,7 +96,7 @@ export const CONTINUOUS: Readonly<Record<string, Family>> = {
       const { g } = use;
       const z = standardised(g, y, location, scale);
       // The nudge keeps the log finite at the centre, and with it the derivative.
-      const square = g.square(g.add(absolute(g, z), 1e-15));
+      const square = g.square(g.add(g.apply('abs', z), 1e-15));
       const total = g.add(freedom, square);
       const [both] = betaTails(use, g.mul(freedom, 0.5), g.real(0.5), g.div(freedom, total), g.div(square, total));
       return symmetricTails(g, z, g.sub(both, Math.LN2));
@@ -121,7 +121,7 @@ export const CONTINUOUS: Readonly<Record<string, Family>> = {
       g.neg(g.add(magnitude(g, standardised(g, y, location, scale)), g.log(g.mul(scale, 2)))),
     tails: ({ g }, y, location, scale) => {
       const z = standardised(g, y, location, scale);
-      return symmetricTails(g, z, g.neg(g.add(absolute(g, z), Math.LN2)));
+      return symmetricTails(g, z, g.neg(g.add(g.apply('abs', z), Math.LN2)));
     },
   }),
   uniform: univariate({

@@ -3,7 +3,6 @@ import type { Node } from '../../ir/node.ts';
 import { checkDomain, type Domain, NON_NEGATIVE, POSITIVE, PROBABILITY } from '../domain.ts';
 import { isAtMost } from '../logic.ts';
 import {
-  absolute,
   larger,
   log1m,
   log1mExp,
@@ -64,8 +63,8 @@ const RULES: Readonly<Record<string, readonly [Rule, ...Domain[]]>> = {
   ceil: [(g, x) => g.neg(g.apply('floor', g.neg(x)))],
   round: [
     (g, x) => {
-      const whole = g.apply('floor', absolute(g, x));
-      return g.mul(g.ifLess(x, 0, -1, 1), g.add(whole, g.ifLess(g.sub(absolute(g, x), whole), 0.5, 0, 1)));
+      const whole = g.apply('floor', g.apply('abs', x));
+      return g.mul(g.ifLess(x, 0, -1, 1), g.add(whole, g.ifLess(g.sub(g.apply('abs', x), whole), 0.5, 0, 1)));
     },
   ],
   step: [(g, x) => isAtMost(g, 0, x)],
@@ -109,7 +108,7 @@ export const ELEMENTWISE: Builtins = {
   ),
   abs: keepingInts(
     taking(1, ({ g }, value) =>
-      elementwise([value], (x) => (x.integer ? g.toInteger(absolute(g, x)) : magnitude(g, x)), true),
+      elementwise([value], (x) => (x.integer ? g.toInteger(g.apply('abs', x)) : magnitude(g, x)), true),
     ),
   ),
   pow: taking(2, ({ translation, place }, ...both) => elementwise(both, (a, b) => power(translation, a, b, place))),
