@@ -88,8 +88,9 @@ export class Hoister {
       if (isOperation(node, 'stirling') || node.args.some((arg) => costly.has(arg))) costly.add(node);
     const readsFixedArray = (node: Node): boolean =>
       node.kind === 'load' && !isNoisy(node.args[0]) && node.args[0].free.length === 0;
-    // Reading through an array of indices takes two loads, and reading a copy in that order takes one.
-    const readsIndirectly = (node: Node): boolean => postOrder([node.args[1]]).some(({ kind }) => kind === 'load');
+    // Reading data through an array of indices takes two loads, and reading a copy in that order takes one.
+    const readsIndirectly = (node: Node): boolean =>
+      node.sources === Source.data && postOrder([node.args[1]]).some(({ kind }) => kind === 'load');
     const movesWhole = (node: Node): boolean => {
       if (isNoisy(node) || node.integer || isArray(node)) return false;
       if (node.kind === 'constant') return !(Math.abs(node.value) < F32_MAX);

@@ -45,7 +45,9 @@ function inRuns(g: Graph, { index: row, args: [term] }: Sum, bindings: Binding[]
   const keys = gathers.map((node) => keysOf(node.args[1], row, bindings));
   if (!keys.every((key) => key !== undefined)) return undefined;
   const columns = keys.flat();
-  const groups = groupBy(range(row.extent), (n) => columns.map((column) => column[n]).join());
+  const groups = groupBy(range(row.extent), (n) =>
+    columns.length === 1 ? columns[0][n] : columns.map((column) => column[n]).join(),
+  );
   const length = runLengthFor(groups, row.extent);
   if (!length) return undefined;
 

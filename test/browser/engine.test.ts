@@ -1,6 +1,6 @@
 // How the GPU backend cuts work up, and what it does when samples go wrong.
 import { describe, expect, test } from 'vitest';
-import { presetExperiment } from '../../src/index.ts';
+import { PROFILES, presetExperiment } from '../../src/index.ts';
 import { range } from '../../src/math/arrays.ts';
 import { program } from '../reference/cases.ts';
 import { useBackends } from '../support/backends.ts';
@@ -21,8 +21,7 @@ const estimators = [
 ];
 const tablesOf = ({ timing, ...tables }) => tables;
 const TINY_BUFFERS = {
-  lanes: 4,
-  workgroupSize: 16,
+  ...PROFILES.software,
   heldValues: 3,
   threadsToFill: 64,
   smallestSlice: 16,
@@ -250,4 +249,12 @@ describe.each(all)('faulty samples on $name', (backend) => {
     const { warnings } = await backend.run({ model: { source }, K: [4], replicates: 100 });
     expect(warnings[0]).toMatch(/^A log weight was not finite\. Up to \d\d of 100/);
   });
+});
+
+test('one kernel from states to moments gives what the three kernels do', async () => {
+  const experiment = { ...oneGaussian(), estimators: ['reinforce', 'iwae', 'dreg'], K: [1, 5], replicates: 4_321 };
+  const apart = await gpu.run(experiment, { profile: { ...PROFILES.software, heldOutputs: 0 } });
+  const fused = await gpu.run(experiment);
+  expectAgreement(fused, apart, 1e-5);
+  expect(fused.histograms).toEqual(apart.histograms);
 });
