@@ -71,7 +71,7 @@ function generateEstimate(layout: Layout, pass: Pass, ingredients: readonly Ingr
     return range(series.size).map((coordinate) => {
       const value = own.map(([n, { termStart }]) => `factors[${n}] * sum${termStart + coordinate}`);
       const broken = own.map(([, { termStart }]) => `is_beyond_range(sum${termStart + coordinate})`);
-      return `record(${series.start + coordinate}u, Output(${value.join(' + ')}, ${['weights.fault', ...broken].join(' + ')}));`;
+      return `record(${series.start + coordinate}u, Output(${value.join(' + ') || '0.0'}, ${['weights.fault', ...broken].join(' + ')}));`;
     });
   });
   const body = [

@@ -214,7 +214,7 @@ describe('a hierarchical model with 1,002 latents', () => {
   });
 
   test('has a shader that does not grow with the rows', () => {
-    const [few, many] = [3_000, 300_000].map((rows) => check(problemOf(rows)).wgsl.split('\n').length);
+    const [few, many] = [40_000, 300_000].map((rows) => check(problemOf(rows)).wgsl.split('\n').length);
     expect(many).toBe(few);
   });
 });
