@@ -44,6 +44,10 @@ function isPerLane(node: Node): boolean {
   return node.kind === 'operation' && isNoisy(node) && [node, ...node.args].every(({ integer }) => !integer);
 }
 
+function isOperator(node: Node): boolean {
+  return node.kind === 'operation' && /^\W/.test(OPERATIONS[node.name].wgsl);
+}
+
 /** Whether every thread finds the same value in the same row. */
 function isShared(node: Node): boolean {
   return node.kind === 'load' && node.sources === Source.data;
@@ -58,10 +62,10 @@ function usesIn(nodes: readonly Node[], stores: readonly Store[]): Map<Node, num
   return uses;
 }
 
-/** The nodes that need no name, because one expression uses them once, with how deep each goes. */
+/** The operators that need no name, because one expression uses them once, with how deep each goes. */
 function inlinedIn(nodes: readonly Node[], uses: ReadonlyMap<Node, number>): Map<Node, number> {
   const depths = new Map<Node, number>();
-  for (const node of nodes.filter((own) => isPerLane(own) && uses.get(own) === 1)) {
+  for (const node of nodes.filter((own) => isPerLane(own) && isOperator(own) && uses.get(own) === 1)) {
     const depth = 1 + Math.max(...node.args.map((arg) => depths.get(arg) ?? 0));
     if (depth < DEEPEST_EXPRESSION) depths.set(node, depth);
   }
@@ -69,7 +73,7 @@ function inlinedIn(nodes: readonly Node[], uses: ReadonlyMap<Node, number>): Map
 }
 
 // SwiftShader has about two registers to spare. A lane's arithmetic fits in them if it is done in one go, with the
-// longer or the busier operand first.
+// longer or the busier operand first. A function is one long chain of waits, so the four rows' calls go side by side.
 function printBlock(index: Index, body: readonly Statement[], laneCount: number, around: Surroundings): string[] {
   const nodes = definedNodes(body);
   const stores = body.filter((statement) => statement.kind === 'store');
@@ -116,7 +120,7 @@ function printBlock(index: Index, body: readonly Statement[], laneCount: number,
 
   return [
     ...lanes.flatMap((lane) => [
-      ...range(QUAD).flatMap((copy) => [...isOwn].flatMap((node) => define(node, copy, lane))),
+      ...[...isOwn].flatMap((node) => range(QUAD).flatMap((copy) => define(node, copy, lane))),
       ...stores.map((store) => `let ${newTotal(store, lane)} = ${add(store, lane)};`),
     ]),
     ...stores.map((store) => `${around.total(store.target)} = Real(${lanes.map((lane) => newTotal(store, lane))});`),
