@@ -121,7 +121,7 @@ function wholeStudy(named) {
   };
 }
 
-/** A size that nothing was tuned to. From few replicates, a variance is known only roughly. */
+/** A size that suits no tile. From few replicates, a variance is known only roughly. */
 function oddSize(title, job, samples) {
   return {
     kind: 'snr',
