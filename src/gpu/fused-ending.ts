@@ -14,7 +14,7 @@ import { range, sum } from '../math/arrays.ts';
 import type { Ending } from './ending.ts';
 import { firstSlot, regionReads, regionSizes, stateLayout, stateSize } from './generate-sampler.ts';
 import { HeldValues } from './held-values.ts';
-import { assemble } from './kernels.ts';
+import { assemble, buffersOf } from './kernels.ts';
 import { type Profile, QUAD } from './profile.ts';
 import { MEMORY_COST } from './split.ts';
 import { type Access, constants, define, known, printWgsl } from './wgsl.ts';
@@ -126,7 +126,7 @@ export function fusedEnding(job: Job, profile: Profile): Ending | undefined {
     estimates,
   ];
   // There are few threads, and a workgroup keeps to one core.
-  const kernel = assemble('estimates', { ...profile, workgroupSize: QUAD }, parts);
+  const kernel = { ...assemble('estimates', { ...profile, workgroupSize: QUAD }, parts), buffers: buffersOf(pass) };
   const recipes = recipesFor(job, ingredients);
   const cost = MEMORY_COST * stateSize(pass) + statements + RECORD_COST * layout.outputsPerK;
   return {
